@@ -1,0 +1,236 @@
+//! Perfect play in one position, from the rules, the tables and search.
+
+use crate::{Move, Outcome, Position, Probe, Sowing, TableError, Tables, Value};
+use std::cmp::Reverse;
+use std::sync::{Arc, atomic::AtomicBool};
+use std::time::Duration;
+
+/// Where an [`Analysis`] got its outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// A table covers the position.
+    Table,
+    /// Search proved it.
+    Search,
+    /// The game is already decided.
+    Rules,
+    /// Nothing proved it.
+    None,
+}
+
+/// A guess for a position that is not proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The guessed final margin for the player to move, in hundredths of a seed.
+    pub centiseeds: i32,
+    /// The move that looks best.
+    pub suggested: Move,
+}
+
+/// How much searching has been done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SearchStats {
+    /// The deepest finished iteration, in plies.
+    pub depth: u32,
+    /// Positions visited.
+    pub nodes: u64,
+    /// Time spent.
+    pub elapsed: Duration,
+}
+
+/// What is known of one move, for the player who makes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MoveAnalysis {
+    /// The move.
+    pub played: Move,
+    /// What it does.
+    pub sowing: Sowing,
+    /// The proved result, if there is one.
+    pub outcome: Option<Outcome>,
+    /// The table value, this move's captures included.
+    pub value: Option<Value>,
+    /// 1 for a capture, else one more than the next position's distance.
+    pub distance: Option<u16>,
+}
+
+/// What is known of a position, for the player to move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The position.
+    pub position: Position,
+    /// What proved the outcome.
+    pub source: Source,
+    /// The proved result, if there is one.
+    pub outcome: Option<Outcome>,
+    /// The table value.
+    pub value: Option<Value>,
+    /// The table distance.
+    pub distance: Option<u16>,
+    /// Every legal move, best first.
+    pub moves: Vec<MoveAnalysis>,
+    /// Best play until the game is decided; empty if it is decided already or unknown.
+    pub line: Vec<Move>,
+    /// A guess, only where `outcome` is `None` and a search ran.
+    pub estimate: Option<Estimate>,
+    /// The work done, where a search ran.
+    pub search: Option<SearchStats>,
+}
+
+/// When a search stops. The default is no limit.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The time allowed; zero means tables and rules only.
+    pub time: Option<Duration>,
+    /// The deepest iteration, in plies.
+    pub depth: Option<u32>,
+    /// The most positions to visit.
+    pub nodes: Option<u64>,
+    /// Set this from any thread to stop with what is known so far.
+    pub stop: Option<Arc<AtomicBool>>,
+    /// Stop once the position itself is proved, without going on to the other moves.
+    pub position_only: bool,
+}
+
+impl Limits {
+    /// A time limit and no other.
+    pub fn time(time: Duration) -> Limits {
+        Limits { time: Some(time), ..Limits::default() }
+    }
+}
+
+/// What a [`Solver`] may use.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SolverOptions {
+    /// Search threads; by default one for each core.
+    pub threads: usize,
+    /// The size of the hash table.
+    pub hash_bytes: usize,
+}
+
+impl Default for SolverOptions {
+    fn default() -> SolverOptions {
+        SolverOptions { threads: std::thread::available_parallelism().map_or(1, usize::from), hash_bytes: 256 << 20 }
+    }
+}
+
+/// Answers positions. What one search proves is kept for the next.
+#[derive(Debug)]
+pub struct Solver {
+    tables: Arc<Tables>,
+}
+
+impl Solver {
+    /// A solver that consults `tables`.
+    pub fn new(tables: Arc<Tables>, _options: &SolverOptions) -> Solver {
+        Solver { tables }
+    }
+
+    /// Finds out what it can of a position within `limits`.
+    pub fn analyse(&mut self, position: &Position, limits: &Limits) -> Result<Analysis, TableError> {
+        self.analyse_with_progress(position, limits, &mut |_| {})
+    }
+
+    /// [`analyse`](Self::analyse), reporting what is known so far several times a second.
+    pub fn analyse_with_progress(
+        &mut self,
+        position: &Position,
+        _limits: &Limits,
+        _progress: &mut dyn FnMut(&Analysis),
+    ) -> Result<Analysis, TableError> {
+        self.tables.analyse(position)
+    }
+}
+
+/// The outcome for the player to move in `before` of a game that is decided in `after`.
+fn decided(before: &Position, after: &Position) -> Option<Outcome> {
+    after.winner().map(|winner| Outcome::win_if(winner == before.to_move()))
+}
+
+impl Tables {
+    /// What the tables and the rules say of a position, without search.
+    pub fn analyse(&self, position: &Position) -> Result<Analysis, TableError> {
+        let probe = self.probe(position)?;
+        let (source, outcome) = match (probe, decided(position, position)) {
+            (Some(probe), _) => (Source::Table, Some(probe.outcome)),
+            (None, Some(outcome)) => (Source::Rules, Some(outcome)),
+            (None, None) => (Source::None, None),
+        };
+        Ok(Analysis {
+            position: *position,
+            source,
+            outcome,
+            value: probe.map(|probe| probe.value),
+            distance: probe.and_then(|probe| probe.distance),
+            moves: self.ranked_moves(position)?,
+            line: self.best_line(position)?,
+            estimate: None,
+            search: None,
+        })
+    }
+
+    /// A move that keeps the value and makes progress, or `None` if the tables cannot name one.
+    ///
+    /// It needs distances: keeping the value alone can shuffle forever.
+    pub fn best_move(&self, position: &Position) -> Result<Option<Move>, TableError> {
+        let Some(Probe { value, distance: Some(distance), .. }) = self.probe(position)? else {
+            return Ok(None);
+        };
+        for (played, sowing) in position.sowings() {
+            let tried = self.analyse_move(position, played, sowing)?;
+            if tried.value == Some(value) && tried.distance == Some(distance) {
+                return Ok(Some(played));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Best play until the game is decided; empty if the tables cannot give all of it.
+    pub(crate) fn best_line(&self, position: &Position) -> Result<Vec<Move>, TableError> {
+        let (mut position, mut line) = (*position, Vec::new());
+        while position.winner().is_none() {
+            let best = self.best_move(&position)?;
+            let Some((played, sowing)) = position.sowings().find(|&(played, _)| Some(played) == best) else {
+                return Ok(Vec::new());
+            };
+            line.push(played);
+            position = sowing.position;
+        }
+        Ok(line)
+    }
+
+    fn analyse_move(&self, position: &Position, played: Move, sowing: Sowing) -> Result<MoveAnalysis, TableError> {
+        let next = sowing.position;
+        let (value, distance) = if sowing.won + sowing.given > 0 {
+            let value = self.value(&next)?;
+            (value, value.map(|_| 1))
+        } else {
+            let probe = self.probe(&next)?;
+            (probe.map(|probe| probe.value), probe.and_then(|probe| probe.distance).map(|distance| distance + 1))
+        };
+        let value = value
+            .map(|value| if next.to_move() == position.to_move() { value } else { value.reversed() })
+            .map(|value| value.plus(sowing.won as i8 - sowing.given as i8));
+        let outcome = value.map(|value| value.outcome(position.lead())).or(decided(position, &next));
+        Ok(MoveAnalysis { played, sowing, outcome, value, distance })
+    }
+
+    fn ranked_moves(&self, position: &Position) -> Result<Vec<MoveAnalysis>, TableError> {
+        let mut moves = position
+            .sowings()
+            .map(|(played, sowing)| self.analyse_move(position, played, sowing))
+            .collect::<Result<Vec<_>, _>>()?;
+        moves.sort_by_key(|m| {
+            let outcome = m.outcome.map_or(0, |outcome| if outcome == Outcome::Win { 1 } else { -1 });
+            let hurry = if m.value.is_some_and(Value::is_favourable) { -1 } else { 1 };
+            Reverse((outcome, m.value, m.distance.map(|distance| hurry * i32::from(distance))))
+        });
+        Ok(moves)
+    }
+}

@@ -1,0 +1,33 @@
+//! The rules of Kauri, its notation, and perfect play from endgame tables and proof search.
+//!
+//! ```
+//! use kauri_solver::{Position, Side};
+//!
+//! let position = Position::START.play_line("f D e")?;
+//! assert_eq!(position.to_move(), Side::North);
+//! assert_eq!(position.moves().count(), 4);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod analysis;
+mod board;
+mod notation;
+mod perft;
+mod position;
+mod tables;
+mod text;
+mod value;
+
+pub use analysis::{Analysis, Estimate, Limits, MoveAnalysis, SearchStats, Solver, SolverOptions, Source};
+pub use notation::{LineError, ParseError};
+pub use perft::perft;
+pub use position::{IllegalMove, Move, Position, Side, Sowing};
+pub use tables::{Probe, TableError, Tables};
+pub use value::{Outcome, Value};
+
+/// What the other crates of this workspace share with this one. Not a stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::board::{Board, Sown};
+    pub use crate::text::{printable, shell_word};
+}

@@ -1,0 +1,59 @@
+//! Why a command stops, and the exit code that says so.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// A check found something.
+pub const FOUND: u8 = 1;
+/// Bad input or usage.
+pub const BAD_INPUT: u8 = 2;
+/// A damaged or missing table, an I/O failure, or too little memory or disk.
+pub const RESOURCE: u8 = 3;
+
+/// What every command returns.
+pub type Exit = Result<ExitCode, Failure>;
+
+/// Why a command stopped early.
+#[derive(Debug)]
+pub enum Failure {
+    /// The message names the place and the cause.
+    Input(String),
+    /// The message names the remedy.
+    Resource(String),
+    /// Nobody reads our output any more.
+    ClosedPipe,
+}
+
+impl Failure {
+    /// Tells the user, and gives the exit code.
+    pub fn report(&self) -> ExitCode {
+        let (message, code) = match self {
+            Failure::Input(message) => (message, BAD_INPUT),
+            Failure::Resource(message) => (message, RESOURCE),
+            Failure::ClosedPipe => return ExitCode::SUCCESS,
+        };
+        note(&format!("error: {message}"));
+        ExitCode::from(code)
+    }
+}
+
+/// Writes a line to stderr. Unlike `eprintln!`, it does not panic when that is closed.
+pub fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// For writing to stdout; an error on a named file needs a message that names it.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::Resource(format!("cannot write the output: {error}")),
+        }
+    }
+}
+
+impl From<kauri_solver::TableError> for Failure {
+    fn from(error: kauri_solver::TableError) -> Failure {
+        Failure::Resource(error.to_string())
+    }
+}

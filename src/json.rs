@@ -1,0 +1,86 @@
+//! The JSON forms of answers. Field names are part of the public contract.
+
+use kauri_solver::{Analysis, Outcome, Source, Value};
+use serde::Serialize;
+use std::io::{self, Write};
+
+/// Writes one object and ends the line.
+pub fn write_line(out: &mut impl Write, object: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, object)?;
+    writeln!(out)
+}
+
+/// `win`, `loss` or `unknown`.
+pub fn outcome_name(outcome: Option<Outcome>) -> &'static str {
+    outcome.map_or("unknown", Outcome::name)
+}
+
+#[derive(Serialize)]
+struct Worth {
+    outcome: &'static str,
+    net: Option<i8>,
+    tiebreak: Option<&'static str>,
+    distance: Option<u16>,
+}
+
+impl Worth {
+    fn new(outcome: Option<Outcome>, value: Option<Value>, distance: Option<u16>) -> Worth {
+        Worth {
+            outcome: outcome_name(outcome),
+            net: value.map(|value| value.net),
+            tiebreak: value.map(|value| value.tiebreak.name()),
+            distance,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct QueryMove {
+    #[serde(rename = "move")]
+    played: char,
+    position: String,
+    #[serde(flatten)]
+    worth: Worth,
+    won: u8,
+    given: u8,
+}
+
+/// The answer of `kauri query` and of `GET /api/query`.
+#[derive(Serialize)]
+pub struct Query {
+    position: String,
+    to_move: &'static str,
+    passed: bool,
+    source: &'static str,
+    #[serde(flatten)]
+    worth: Worth,
+    moves: Vec<QueryMove>,
+    line: Vec<char>,
+}
+
+impl Query {
+    /// `passed` says that the turn was handed over on reading the position.
+    pub fn new(analysis: &Analysis, passed: bool) -> Query {
+        let moves = analysis.moves.iter().map(|m| QueryMove {
+            played: m.played.letter(),
+            position: m.sowing.position.to_string(),
+            worth: Worth::new(m.outcome, m.value, m.distance),
+            won: m.sowing.won,
+            given: m.sowing.given,
+        });
+        Query {
+            position: analysis.position.to_string(),
+            to_move: analysis.position.to_move().name(),
+            passed,
+            source: match analysis.source {
+                Source::Table => "table",
+                Source::Search => "search",
+                Source::Rules => "rules",
+                _ => "none",
+            },
+            worth: Worth::new(analysis.outcome, analysis.value, analysis.distance),
+            moves: moves.collect(),
+            line: analysis.line.iter().map(|played| played.letter()).collect(),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Flags that several commands share.
+
+use crate::failure::Failure;
+use kauri_solver::Tables;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+const MAX_THREADS: i64 = 1024;
+const MAX_SECONDS: f64 = 366.0 * 86_400.0;
+
+#[derive(clap::Args, Clone)]
+pub struct TablesFlag {
+    /// Directory of the tables [default: KAURI_TABLES, else the platform's data directory]
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
+}
+
+impl TablesFlag {
+    pub fn dir(&self) -> Result<PathBuf, Failure> {
+        self.tables
+            .clone()
+            .or_else(|| std::env::var_os("KAURI_TABLES").filter(|dir| !dir.is_empty()).map(PathBuf::from))
+            .or_else(|| dirs::data_dir().map(|dir| dir.join("kauri")))
+            .ok_or_else(|| Failure::Input("no data directory is known here; give --tables DIR".into()))
+    }
+
+    pub fn open(&self) -> Result<Arc<Tables>, Failure> {
+        Ok(Arc::new(Tables::open(self.dir()?)?))
+    }
+
+    /// The flag as it must be repeated in a suggested command: empty, or with a leading space.
+    pub fn repeated(&self) -> String {
+        self.tables.as_ref().map_or(String::new(), |dir| {
+            format!(" --tables {}", kauri_solver::internal::shell_word(&dir.to_string_lossy()))
+        })
+    }
+}
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct ThreadsFlag {
+    /// Number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
+}
+
+impl ThreadsFlag {
+    pub fn count(self) -> usize {
+        self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+
+    pub fn pool(self) -> Result<rayon::ThreadPool, Failure> {
+        let count = self.count();
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(count)
+            .build()
+            .map_err(|error| Failure::Resource(format!("cannot start {count} threads: {error}; lower --threads")))
+    }
+}
+
+/// Reads a `--time` budget.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    match text.trim().parse::<f64>() {
+        Ok(seconds) if (0.0..=MAX_SECONDS).contains(&seconds) => Ok(Duration::from_secs_f64(seconds.abs())),
+        _ => Err(format!("expected seconds from 0 to {MAX_SECONDS}, such as 2.5")),
+    }
+}
+
+/// Reads a size such as `512MiB` or `8G`, in bytes.
+pub fn size(text: &str) -> Result<u64, String> {
+    text.trim()
+        .parse::<bytesize::ByteSize>()
+        .map(|size| size.0)
+        .map_err(|_| "expected a size such as 512MiB or 8GiB".into())
+}

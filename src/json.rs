@@ -43,6 +43,22 @@ struct QueryMove {
     worth: Worth,
     won: u8,
     given: u8,
+    within: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Estimate {
+    /// The guessed margin in seeds.
+    margin: f64,
+    #[serde(rename = "move")]
+    suggested: char,
+}
+
+#[derive(Serialize)]
+struct Search {
+    depth: u32,
+    nodes: u64,
+    seconds: f64,
 }
 
 /// The answer of `kauri query` and of `GET /api/query`.
@@ -56,6 +72,11 @@ pub struct Query {
     worth: Worth,
     moves: Vec<QueryMove>,
     line: Vec<char>,
+    within: Option<u32>,
+    via_tables: bool,
+    progress: bool,
+    estimate: Option<Estimate>,
+    search: Option<Search>,
 }
 
 impl Query {
@@ -67,6 +88,7 @@ impl Query {
             worth: Worth::new(m.outcome, m.value, m.distance),
             won: m.sowing.won,
             given: m.sowing.given,
+            within: m.within,
         });
         Query {
             position: analysis.position.to_string(),
@@ -81,6 +103,18 @@ impl Query {
             worth: Worth::new(analysis.outcome, analysis.value, analysis.distance),
             moves: moves.collect(),
             line: analysis.line.iter().map(|played| played.letter()).collect(),
+            within: analysis.within,
+            via_tables: analysis.via_tables,
+            progress: analysis.progress,
+            estimate: analysis.estimate.map(|estimate| Estimate {
+                margin: f64::from(estimate.centiseeds) / 100.0,
+                suggested: estimate.suggested.letter(),
+            }),
+            search: analysis.search.map(|search| Search {
+                depth: search.depth,
+                nodes: search.nodes,
+                seconds: search.elapsed.as_micros() as f64 / 1e6,
+            }),
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The `kauri` program.
 
+mod draw;
 mod failure;
 mod json;
 mod options;
 mod perft;
+mod query;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -18,12 +20,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say who wins a position, and how
+    Query(query::Args),
     /// Count move paths, to compare implementations of the rules
     Perft(perft::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Query(args) => query::run(&args),
         Command::Perft(args) => perft::run(&args),
     };
     result.unwrap_or_else(|failure| failure.report())

@@ -55,6 +55,8 @@ pub struct MoveAnalysis {
     pub value: Option<Value>,
     /// 1 for a capture, else one more than the next position's distance.
     pub distance: Option<u16>,
+    /// For a move proved by search, the plies within which the winner can force the decision, this move included.
+    pub within: Option<u32>,
 }
 
 /// What is known of a position, for the player to move.
@@ -75,6 +77,12 @@ pub struct Analysis {
     pub moves: Vec<MoveAnalysis>,
     /// Best play until the game is decided; empty if it is decided already or unknown.
     pub line: Vec<Move>,
+    /// For a proof by search, the plies within which the winner can force the decision. An upper bound.
+    pub within: Option<u32>,
+    /// Whether `within` counts a position that is won in the tables as decided.
+    pub via_tables: bool,
+    /// Whether the first move is proved to bring a win nearer, so that following such moves cannot go in circles.
+    pub progress: bool,
     /// A guess, only where `outcome` is `None` and a search ran.
     pub estimate: Option<Estimate>,
     /// The work done, where a search ran.
@@ -132,6 +140,11 @@ impl Solver {
         Solver { tables }
     }
 
+    /// The size of the hash table, once a search has needed it. Less than asked for if memory was short.
+    pub fn hash_bytes(&self) -> Option<usize> {
+        None
+    }
+
     /// Finds out what it can of a position within `limits`.
     pub fn analyse(&mut self, position: &Position, limits: &Limits) -> Result<Analysis, TableError> {
         self.analyse_with_progress(position, limits, &mut |_| {})
@@ -170,6 +183,9 @@ impl Tables {
             distance: probe.and_then(|probe| probe.distance),
             moves: self.ranked_moves(position)?,
             line: self.best_line(position)?,
+            within: None,
+            via_tables: false,
+            progress: false,
             estimate: None,
             search: None,
         })
@@ -218,7 +234,7 @@ impl Tables {
             .map(|value| if next.to_move() == position.to_move() { value } else { value.reversed() })
             .map(|value| value.plus(sowing.won as i8 - sowing.given as i8));
         let outcome = value.map(|value| value.outcome(position.lead())).or(decided(position, &next));
-        Ok(MoveAnalysis { played, sowing, outcome, value, distance })
+        Ok(MoveAnalysis { played, sowing, outcome, value, distance, within: None })
     }
 
     fn ranked_moves(&self, position: &Position) -> Result<Vec<MoveAnalysis>, TableError> {

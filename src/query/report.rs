@@ -1,0 +1,170 @@
+//! An answer in words, for people.
+
+use crate::draw::{self, STRONG, counted, outcome_style};
+use crate::json::outcome_name;
+use kauri_solver::{Analysis, Estimate, MoveAnalysis, Outcome, Position, SearchStats, Side, Source, Value};
+
+const MOVES_A_ROW: usize = 32;
+
+fn plies(count: impl Into<u64>) -> String {
+    counted(count, "ply", "plies")
+}
+
+fn winner(position: &Position, outcome: Outcome) -> Side {
+    if outcome == Outcome::Win { position.to_move() } else { position.to_move().opponent() }
+}
+
+/// The mover's and the opponent's stores after the last seed.
+fn final_stores(position: &Position, value: Value) -> (i16, i16) {
+    let (mover, seeds, net) = (position.to_move(), i16::from(position.seeds_on_board()), i16::from(value.net));
+    (
+        i16::from(position.store(mover)) + (seeds + net) / 2,
+        i16::from(position.store(mover.opponent())) + (seeds - net) / 2,
+    )
+}
+
+fn guess(position: &Position, estimate: Estimate) -> String {
+    let ahead = if estimate.centiseeds >= 0 { position.to_move() } else { position.to_move().opponent() };
+    format!("{ahead} ahead by {:.1}", f64::from(estimate.centiseeds.abs()) / 100.0)
+}
+
+fn effort(search: SearchStats) -> String {
+    format!("depth {}, {}, {:.2} s", search.depth, counted(search.nodes, "node", "nodes"), search.elapsed.as_secs_f64())
+}
+
+/// One line on a search that is still running.
+pub fn progress(analysis: &Analysis) -> String {
+    let position = &analysis.position;
+    let proved = analysis.moves.iter().filter(|m| m.outcome.is_some()).count();
+    let state = match (analysis.outcome, analysis.estimate) {
+        (Some(outcome), _) => format!("{} wins", winner(position, outcome)),
+        (None, Some(estimate)) => format!("estimate: {}", guess(position, estimate)),
+        (None, None) => "searching".to_owned(),
+    };
+    format!("{state}; {proved}/{} moves proved; {}", analysis.moves.len(), effort(analysis.search.unwrap_or_default()))
+}
+
+fn verdict(analysis: &Analysis) -> Vec<String> {
+    let position = &analysis.position;
+    let Some(outcome) = analysis.outcome else {
+        let why = if analysis.search.is_some() { "the search stopped without a proof" } else { "no search was made" };
+        let mut lines = vec![format!("{STRONG}Outcome unknown{STRONG:#}: no table covers the position, and {why}.")];
+        lines.extend(analysis.estimate.map(|estimate| {
+            format!("Estimate (a guess): {} seeds. Suggested move: {}.", guess(position, estimate), estimate.suggested)
+        }));
+        return lines;
+    };
+    let side = winner(position, outcome);
+    let mut lines = Vec::new();
+    if position.winner().is_some() {
+        let (own, other) = (position.store(side), position.store(side.opponent()));
+        let how = if own == other {
+            format!("the tie-break, as {} has no move", side.opponent())
+        } else {
+            format!("with {own}–{other} in the stores")
+        };
+        lines.push(format!("The game is decided: {STRONG}{side} has won{STRONG:#} {how}."));
+    }
+    if let Some(value) = analysis.value.filter(|_| !analysis.moves.is_empty()) {
+        let (own, other) = final_stores(position, value);
+        let how = if own == other { " on the tie-break" } else { "" };
+        lines.push(format!(
+            "{STRONG}{side} wins {}–{}{how}{STRONG:#} with best play (table).",
+            own.max(other),
+            own.min(other)
+        ));
+        let event = if position.seeds_on_board() == 0 { "The game ends" } else { "The next seed leaves the board" };
+        lines.extend(analysis.distance.map(|distance| format!("{event} in {}.", plies(distance))));
+    }
+    if let (Source::Search, Some(within)) = (analysis.source, analysis.within) {
+        let best = analysis.moves.first().filter(|_| outcome == Outcome::Win);
+        let with = best.map_or(String::new(), |best| format!(" with {}", best.played));
+        let tables = if analysis.via_tables { ", counting a position won in the tables as decided" } else { "" };
+        lines.push(format!(
+            "{STRONG}{side} wins{with}{STRONG:#} (proved by search): decided within {}{tables}.",
+            plies(within)
+        ));
+        if best.is_some() && !analysis.progress {
+            lines
+                .push("The search stopped before ruling out a quicker capture: if play repeats, search longer.".into());
+        }
+    }
+    lines
+}
+
+fn move_row(position: &Position, m: &MoveAnalysis) -> [String; 8] {
+    let captures = match (m.sowing.won, m.sowing.given) {
+        (0, 0) => String::new(),
+        (won, 0) => format!("+{won}"),
+        (0, given) => format!("-{given}"),
+        (won, given) => format!("+{won};-{given}"),
+    };
+    let valued = |show: &dyn Fn(Value) -> String| m.value.map(show).unwrap_or_default();
+    [
+        m.played.to_string(),
+        outcome_name(m.outcome).to_owned(),
+        captures,
+        valued(&|value| {
+            let (own, other) = final_stores(position, value);
+            format!("{own}–{other}")
+        }),
+        valued(&|value| if value.net == 0 { "0".to_owned() } else { format!("{:+}", value.net) }),
+        valued(&|value| value.tiebreak.name().to_owned()),
+        m.distance.map(|distance| distance.to_string()).unwrap_or_default(),
+        m.within.map(plies).unwrap_or_default(),
+    ]
+}
+
+/// The moves in aligned columns. A column that no move fills is left out.
+fn move_table(analysis: &Analysis) -> Vec<String> {
+    let heading = ["Move", "Outcome", "Seeds", "Score", "Net", "Tie-break", "Distance", "Within"].map(str::to_owned);
+    let rows: Vec<_> = analysis.moves.iter().map(|m| move_row(&analysis.position, m)).collect();
+    let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let format = |row: &[String; 8], style: anstyle::Style| {
+        let cells = (0..row.len()).filter(|&column| widest(column) > 0).map(|column| {
+            let (cell, width) = (&row[column], widest(column).max(heading[column].len()));
+            let padding = " ".repeat(width - cell.chars().count());
+            if column < 2 { format!("  {style}{cell}{style:#}{padding}") } else { format!("  {padding}{cell}") }
+        });
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    let body = rows.iter().zip(&analysis.moves).map(|(row, m)| format(row, outcome_style(m.outcome)));
+    [format(&heading, anstyle::Style::new())].into_iter().chain(body).collect()
+}
+
+fn best_line(analysis: &Analysis) -> Vec<String> {
+    let title = if analysis.source == Source::Table { "Best line:" } else { "Line:" };
+    let letters: Vec<String> = analysis.line.iter().map(ToString::to_string).collect();
+    let rows = letters.chunks(MOVES_A_ROW).enumerate();
+    let mut lines: Vec<String> = rows
+        .map(|(row, moves)| format!("{:1$} {2}", if row == 0 { title } else { "" }, title.len(), moves.join(" ")))
+        .collect();
+    if let Ok(end) = analysis.position.play_line(&letters.concat()) {
+        let state = if end.winner().is_some() { "decided" } else { "cut short" };
+        let (south, north, length) = (end.store(Side::South), end.store(Side::North), plies(letters.len() as u64));
+        lines.push(format!("{:1$} ({state} after {length}: South {south}, North {north})", "", title.len()));
+    }
+    lines
+}
+
+/// The whole answer, with colour codes. `passed` says that the turn was handed over.
+pub fn answer(analysis: &Analysis, passed: bool) -> String {
+    let position = &analysis.position;
+    let mover = position.to_move();
+    let mut lines = vec![draw::board(position), position.to_string()];
+    if passed {
+        lines.push(format!("{} has no cowrie and must pass, so the turn is handed to {mover}.", mover.opponent()));
+    }
+    lines.push(format!("{mover} to move, {} on the board.\n", counted(position.seeds_on_board(), "seed", "seeds")));
+    lines.extend(verdict(analysis));
+    if !analysis.moves.is_empty() {
+        lines.push(format!("\n{mover}'s moves, best first:"));
+        lines.extend(move_table(analysis));
+    }
+    if !analysis.line.is_empty() {
+        lines.push(String::new());
+        lines.extend(best_line(analysis));
+    }
+    lines.extend(analysis.search.map(|search| format!("\nSearch: {}.", effort(search))));
+    lines.join("\n") + "\n"
+}

@@ -1,5 +1,6 @@
 //! The `kauri` program.
 
+mod check;
 mod draw;
 mod failure;
 mod json;
@@ -22,6 +23,8 @@ struct Cli {
 enum Command {
     /// Say who wins a position, and how
     Query(query::Args),
+    /// Grade every move of recorded games
+    Check(check::Args),
     /// Count move paths, to compare implementations of the rules
     Perft(perft::Args),
 }
@@ -29,6 +32,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Query(args) => query::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Perft(args) => perft::run(&args),
     };
     result.unwrap_or_else(|failure| failure.report())

@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use crate::failure::Failure;
-use kauri_solver::Tables;
+use kauri_solver::{SolverOptions, Tables};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,6 +55,28 @@ impl ThreadsFlag {
             .num_threads(count)
             .build()
             .map_err(|error| Failure::Resource(format!("cannot start {count} threads: {error}; lower --threads")))
+    }
+}
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct HashFlag {
+    /// Size of the search's hash table, at least 1MiB
+    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = hash_size)]
+    hash: usize,
+}
+
+impl HashFlag {
+    pub fn options(self, threads: ThreadsFlag) -> SolverOptions {
+        let mut options = SolverOptions::default();
+        (options.threads, options.hash_bytes) = (threads.count(), self.hash);
+        options
+    }
+}
+
+fn hash_size(text: &str) -> Result<usize, String> {
+    match usize::try_from(size(text)?) {
+        Ok(bytes) if bytes >= 1 << 20 => Ok(bytes),
+        _ => Err("expected a size of at least 1MiB, with its unit, such as 512MiB".into()),
     }
 }
 

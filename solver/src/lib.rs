@@ -11,17 +11,21 @@
 
 mod analysis;
 mod board;
+mod grade;
 mod notation;
 mod perft;
 mod position;
+mod record;
 mod tables;
 mod text;
 mod value;
 
 pub use analysis::{Analysis, Estimate, Limits, MoveAnalysis, SearchStats, Solver, SolverOptions, Source};
+pub use grade::{Grade, Grading, Verdict};
 pub use notation::{LineError, ParseError};
 pub use perft::perft;
 pub use position::{IllegalMove, Move, Position, Side, Sowing};
+pub use record::{Game, Note, NoteKind, Ply, RecordError, Records, Warning};
 pub use tables::{Probe, TableError, Tables};
 pub use value::{Outcome, Value};
 
@@ -29,5 +33,6 @@ pub use value::{Outcome, Value};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::board::{Board, Sown};
+    pub use crate::record::capture_note;
     pub use crate::text::{printable, shell_word};
 }

@@ -1,0 +1,190 @@
+//! Judging the moves of a game from tables and proofs.
+
+use crate::{
+    Analysis, Estimate, Game, Limits, Move, Outcome, Position, Side, Solver, Sowing, TableError, Tables, Value,
+};
+use std::sync::atomic::Ordering;
+
+/// What a move did to the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    /// It keeps the table value.
+    Optimal,
+    /// It is proved not to change the winner; the margin is unknown.
+    Sound,
+    /// The winner is the same, but the table value is worse.
+    Inaccuracy,
+    /// A proved win became a proved loss.
+    Blunder,
+    /// Not proved either way.
+    Unknown,
+}
+
+impl Verdict {
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        ["optimal", "sound", "inaccuracy", "blunder", "unknown"][self as usize]
+    }
+}
+
+/// The judgement of one move. Everything is from the view of the player who made it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Grade {
+    /// The move.
+    pub played: Move,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// The proved result before the move.
+    pub before: Option<Outcome>,
+    /// The proved result after it.
+    pub after: Option<Outcome>,
+    /// The table value before the move.
+    pub value_before: Option<Value>,
+    /// The table value of the move, its own captures included.
+    pub value_after: Option<Value>,
+    /// For a blunder or an inaccuracy: the moves that keep the table value, or else those proved to win.
+    pub better: Vec<Move>,
+    /// A guess at the position before the move, only where `before` is `None` and a search ran.
+    pub estimate: Option<Estimate>,
+}
+
+/// The judgement of a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Grading {
+    /// One for each ply.
+    pub moves: Vec<Grade>,
+    /// Who is proved to win each of [`Game::positions`] with best play.
+    pub winners: Vec<Option<Side>>,
+}
+
+impl Grading {
+    /// The number of plies after which a win is first proved, and for whom.
+    pub fn first_won(&self) -> Option<(usize, Side)> {
+        self.winners.iter().enumerate().find_map(|(plies, winner)| Some((plies, (*winner)?)))
+    }
+
+    /// The number of plies after which one player is proved to be winning in every position to the end.
+    pub fn won_for_good(&self) -> Option<(usize, Side)> {
+        let winner = (*self.winners.last()?)?;
+        Some((self.winners.iter().rposition(|&other| other != Some(winner)).map_or(0, |at| at + 1), winner))
+    }
+
+    /// How many of a player's moves got this verdict.
+    pub fn count(&self, side: Side, verdict: Verdict) -> usize {
+        self.moves.iter().filter(|grade| grade.played.side() == side && grade.verdict == verdict).count()
+    }
+}
+
+fn winner(mover: Side, outcome: Outcome) -> Side {
+    if outcome == Outcome::Win { mover } else { mover.opponent() }
+}
+
+/// The table value of a move for the player who makes it.
+fn move_value(tables: &Tables, mover: Side, sowing: &Sowing) -> Result<Option<Value>, TableError> {
+    let next = tables.value(&sowing.position)?;
+    let next = next.map(|value| if sowing.position.to_move() == mover { value } else { value.reversed() });
+    Ok(next.map(|value| value.plus(sowing.won as i8 - sowing.given as i8)))
+}
+
+/// A search, unless the limits allow none.
+fn search(solver: &mut Solver, position: &Position, limits: &Limits) -> Result<Option<Analysis>, TableError> {
+    let stopped = limits.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
+    if stopped || limits.time.is_some_and(|time| time.is_zero()) {
+        return Ok(None);
+    }
+    solver.analyse(position, limits).map(Some)
+}
+
+fn winning_moves(analysis: Option<Analysis>) -> impl Iterator<Item = Move> {
+    analysis.into_iter().flat_map(|found| found.moves).filter(|m| m.outcome == Some(Outcome::Win)).map(|m| m.played)
+}
+
+impl Game {
+    /// Judges every move, from the last to the first so that later proofs help earlier ones.
+    ///
+    /// `limits` apply to each position; a blunder gets them once more, to find the other winning moves. Once
+    /// `limits.stop` is set, the moves that remain are judged from tables and rules alone. `progress` is told how
+    /// many positions are done and how many there are.
+    pub fn grade(
+        &self,
+        tables: &Tables,
+        solver: &mut Solver,
+        limits: &Limits,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> Result<Grading, TableError> {
+        let positions: Vec<Position> = self.positions().collect();
+        let values = positions.iter().map(|position| tables.value(position)).collect::<Result<Vec<_>, _>>()?;
+        let mut winners = vec![None; positions.len()];
+        let mut estimates = vec![None; positions.len()];
+        let mut known_wins = vec![Vec::new(); positions.len()];
+        let position_only = Limits { position_only: true, ..limits.clone() };
+        for (at, position) in positions.iter().enumerate().rev() {
+            progress(positions.len() - 1 - at, positions.len());
+            let mover = position.to_move();
+            let next = winners.get(at + 1).copied().flatten();
+            winners[at] = values[at]
+                .map(|value| winner(mover, value.outcome(position.lead())))
+                .or(position.winner())
+                .or(next.filter(|&next| next == mover || position.moves().count() == 1));
+            if winners[at].is_some() {
+                continue;
+            }
+            let Some(analysis) = search(solver, position, &position_only)? else { continue };
+            winners[at] = analysis.outcome.map(|outcome| winner(mover, outcome));
+            estimates[at] = analysis.estimate;
+            let played = analysis.moves.iter().find(|m| self.plies.get(at).is_some_and(|ply| ply.played == m.played));
+            if let Some(outcome) = played.and_then(|m| m.outcome) {
+                winners[at + 1] = Some(winner(mover, outcome));
+            }
+            known_wins[at] = winning_moves(Some(analysis)).collect();
+        }
+
+        let mut moves = Vec::with_capacity(self.plies.len());
+        for (at, (ply, position)) in self.plies.iter().zip(&positions).enumerate() {
+            let mover = position.to_move();
+            // Every move from a lost position loses, and an only move changes nothing.
+            if winners[at] == Some(mover.opponent()) || position.moves().count() == 1 {
+                winners[at + 1] = winners[at + 1].or(winners[at]);
+            }
+            let [before, after] = [at, at + 1].map(|at| winners[at].map(|winner| Outcome::win_if(winner == mover)));
+            let (value_before, value_after) = (values[at], move_value(tables, mover, &ply.sowing)?);
+            let verdict = match (before.zip(after), value_before.zip(value_after)) {
+                (None, _) => Verdict::Unknown,
+                (Some((Outcome::Win, Outcome::Loss)), _) => Verdict::Blunder,
+                (_, Some((best, got))) if got < best => Verdict::Inaccuracy,
+                (_, Some(_)) => Verdict::Optimal,
+                (_, None) => Verdict::Sound,
+            };
+            let mut better = Vec::new();
+            if matches!(verdict, Verdict::Blunder | Verdict::Inaccuracy) {
+                for (other, sowing) in position.sowings() {
+                    let value = move_value(tables, mover, &sowing)?;
+                    if value.is_some() && value == value_before {
+                        better.push(other);
+                    }
+                }
+            }
+            if verdict == Verdict::Blunder && better.is_empty() {
+                let every_move = Limits { position_only: false, ..limits.clone() };
+                better.extend(winning_moves(search(solver, position, &every_move)?).chain(known_wins[at].drain(..)));
+                better.sort();
+                better.dedup();
+            }
+            let estimate = estimates[at].filter(|_| before.is_none());
+            moves.push(Grade {
+                played: ply.played,
+                verdict,
+                before,
+                after,
+                value_before,
+                value_after,
+                better,
+                estimate,
+            });
+        }
+        progress(positions.len(), positions.len());
+        Ok(Grading { moves, winners })
+    }
+}

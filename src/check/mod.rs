@@ -1,0 +1,163 @@
+//! `kauri check`.
+
+pub mod json;
+mod report;
+
+use crate::draw::counted;
+use crate::failure::{BAD_INPUT, Exit, FOUND, Failure, RESOURCE, note};
+use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use indicatif::{ProgressBar, ProgressStyle};
+use kauri_solver::internal::printable;
+use kauri_solver::{Game, Grading, Limits, NoteKind, RecordError, Records, Solver, Tables, Verdict};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The most notes on reading shown for one game; `--json` has them all.
+const NOTES_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Record files; "-" is stdin
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Search budget for each position; 0 uses tables and rules only
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = options::seconds, allow_negative_numbers = true)]
+    time: Duration,
+    /// Also stop each search after this many positions
+    #[arg(long, value_name = "N")]
+    nodes: Option<u64>,
+    /// Exit with code 1 if there is a blunder
+    #[arg(long)]
+    strict: bool,
+    /// Print the games as records with marks and comments, instead of a report
+    #[arg(long, conflicts_with = "json")]
+    annotate: bool,
+    /// Allow starting positions with fewer than 12 cowries or 60 seeds
+    #[arg(long)]
+    reduced: bool,
+    /// Print one JSON object for each game
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    hash: HashFlag,
+    #[command(flatten)]
+    tables: TablesFlag,
+    #[command(flatten)]
+    threads: ThreadsFlag,
+}
+
+/// Checks games one after another, keeping proofs between them.
+struct Checker<'a> {
+    args: &'a Args,
+    tables: Arc<Tables>,
+    solver: Solver,
+    games: u64,
+    unread: u64,
+    blunders: u64,
+    /// The gravest exit code so far.
+    code: u8,
+}
+
+fn tell_notes(name: &str, game: &Game) {
+    for remark in game.notes.iter().take(NOTES_SHOWN) {
+        let text = match remark.kind {
+            NoteKind::Skipped => format!("skipped \"{}\"", printable(&remark.text, 100)),
+            _ => printable(&remark.text, 200),
+        };
+        note(&format!("note: {name}: line {}: {text}", remark.line));
+    }
+    if game.notes.len() > NOTES_SHOWN {
+        note(&format!("note: {name}: and {} more on this game, listed by --json", game.notes.len() - NOTES_SHOWN));
+    }
+    for warning in &game.warnings {
+        note(&format!("warning: {name}: line {}, ply {}: {}", warning.line, warning.ply, warning.message));
+    }
+}
+
+impl Checker<'_> {
+    fn grade(&mut self, place: &str, game: &Game) -> Result<Grading, Failure> {
+        let mut limits = Limits::time(self.args.time);
+        limits.nodes = self.args.nodes;
+        let bar = (!self.args.time.is_zero()).then(|| {
+            let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").expect("the template is valid");
+            ProgressBar::new(game.plies.len() as u64 + 1).with_style(style).with_message(place.to_owned())
+        });
+        let mut progress = |done: usize, _| bar.iter().for_each(|bar| bar.set_position(done as u64));
+        let grading = game.grade(&self.tables, &mut self.solver, &limits, &mut progress);
+        bar.iter().for_each(ProgressBar::finish_and_clear);
+        Ok(grading?)
+    }
+
+    fn game(&mut self, name: &str, game: Game) -> Result<(), Failure> {
+        tell_notes(name, &game);
+        let place = format!("{name}, line {}", game.line);
+        let grading = self.grade(&place, &game)?;
+        self.blunders += grading.moves.iter().filter(|grade| grade.verdict == Verdict::Blunder).count() as u64;
+        let mut text = Vec::new();
+        if self.games > 0 && !self.args.json {
+            writeln!(text)?;
+        }
+        self.games += 1;
+        if self.args.json {
+            let mut object = json::Check::new(&game, &grading);
+            object.file = Some(name.to_owned());
+            return Ok(io::stdout().write_all(json::line(&object).as_bytes())?);
+        } else if self.args.annotate {
+            write!(text, "{}", report::annotated(game, &grading))?;
+        } else {
+            report::write(&mut text, &place, &game, &grading)?;
+        }
+        Ok(anstream::stdout().write_all(&text)?)
+    }
+
+    fn refuse(&mut self, name: &str, error: &RecordError) -> Result<(), Failure> {
+        use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
+        let (code, message) = match error {
+            RecordError::Io(cause) => {
+                let mistyped = matches!(cause.kind(), NotFound | IsADirectory | NotADirectory);
+                (if mistyped { BAD_INPUT } else { RESOURCE }, format!("cannot read {name}: {cause}"))
+            }
+            _ => (BAD_INPUT, format!("{name}: {error}")),
+        };
+        (self.code, self.unread) = (self.code.max(code), self.unread + 1);
+        note(&format!("error: {message}"));
+        if self.args.json {
+            let mut object = json::error(error);
+            (object["error"], object["file"]) = (message.into(), name.into());
+            io::stdout().write_all(json::line(&object).as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, path: &Path) -> Result<(), Failure> {
+        let from_stdin = path == Path::new("-");
+        let name = if from_stdin { "stdin".to_owned() } else { printable(&path.to_string_lossy(), 400) };
+        let source: Box<dyn Read> = match (!from_stdin).then(|| File::open(path)) {
+            None => Box::new(io::stdin().lock()),
+            Some(Ok(file)) => Box::new(file),
+            Some(Err(error)) => return self.refuse(&name, &RecordError::Io(error)),
+        };
+        Records::new(source).reduced(self.args.reduced).try_for_each(|game| match game {
+            Ok(game) => self.game(&name, game),
+            Err(error) => self.refuse(&name, &error),
+        })
+    }
+}
+
+pub fn run(args: &Args) -> Exit {
+    let tables = args.tables.open()?;
+    let solver = Solver::new(tables.clone(), &args.hash.options(args.threads));
+    let mut checker = Checker { args, tables, solver, games: 0, unread: 0, blunders: 0, code: 0 };
+    args.files.iter().try_for_each(|path| checker.file(path))?;
+    if checker.games + checker.unread > 1 && !args.json && !args.annotate {
+        let unread = if checker.unread > 0 { format!("; {} could not be read", checker.unread) } else { String::new() };
+        let (games, blunders) =
+            (counted(checker.games, "game", "games"), counted(checker.blunders, "blunder", "blunders"));
+        writeln!(io::stdout(), "\n{games} checked, {blunders} found{unread}.")?;
+    }
+    Ok(ExitCode::from(checker.code.max(if args.strict && checker.blunders > 0 { FOUND } else { 0 })))
+}

@@ -1,9 +1,10 @@
 //! Perfect play in one position, from the rules, the tables and search.
 
+use crate::search::{self, HashTable, Means, node::Node};
 use crate::{Move, Outcome, Position, Probe, Sowing, TableError, Tables, Value};
 use std::cmp::Reverse;
 use std::sync::{Arc, atomic::AtomicBool};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Where an [`Analysis`] got its outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,17 +133,20 @@ impl Default for SolverOptions {
 #[derive(Debug)]
 pub struct Solver {
     tables: Arc<Tables>,
+    options: SolverOptions,
+    /// Made by the first search, so that table answers cost no memory.
+    hash: Option<HashTable>,
 }
 
 impl Solver {
     /// A solver that consults `tables`.
-    pub fn new(tables: Arc<Tables>, _options: &SolverOptions) -> Solver {
-        Solver { tables }
+    pub fn new(tables: Arc<Tables>, options: &SolverOptions) -> Solver {
+        Solver { tables, options: options.clone(), hash: None }
     }
 
     /// The size of the hash table, once a search has needed it. Less than asked for if memory was short.
     pub fn hash_bytes(&self) -> Option<usize> {
-        None
+        self.hash.as_ref().map(HashTable::bytes)
     }
 
     /// Finds out what it can of a position within `limits`.
@@ -154,11 +158,33 @@ impl Solver {
     pub fn analyse_with_progress(
         &mut self,
         position: &Position,
-        _limits: &Limits,
-        _progress: &mut dyn FnMut(&Analysis),
+        limits: &Limits,
+        progress: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis, TableError> {
-        self.tables.analyse(position)
+        let started = Instant::now();
+        let base = self.tables.analyse(position)?;
+        let complete =
+            base.outcome.is_some() && (limits.position_only || base.moves.iter().all(|m| m.outcome.is_some()));
+        if (complete && base.source != Source::Search) || limits.time == Some(Duration::ZERO) {
+            return Ok(base);
+        }
+        search::search(&self.means(limits, started), base, progress)
     }
+
+    fn means<'a>(&'a mut self, limits: &'a Limits, started: Instant) -> Means<'a> {
+        let hash = self.hash.get_or_insert_with(|| HashTable::new(self.options.hash_bytes));
+        hash.grow_older();
+        Means { hash, tables: &self.tables, limits, threads: self.options.threads.max(1), started }
+    }
+}
+
+/// What alpha-beta on one thread proves of an undecided position, and its nodes: the benchmark's yardstick.
+pub fn alpha_beta_alone(
+    solver: &mut Solver,
+    position: &Position,
+    limits: &Limits,
+) -> Result<(Option<Outcome>, u64), TableError> {
+    search::alpha_beta_alone(&solver.means(limits, Instant::now()), &Node::new(position))
 }
 
 /// The outcome for the player to move in `before` of a game that is decided in `after`.
@@ -175,7 +201,7 @@ impl Tables {
             (None, Some(outcome)) => (Source::Rules, Some(outcome)),
             (None, None) => (Source::None, None),
         };
-        Ok(Analysis {
+        let mut analysis = Analysis {
             position: *position,
             source,
             outcome,
@@ -188,7 +214,23 @@ impl Tables {
             progress: false,
             estimate: None,
             search: None,
-        })
+        };
+        let Some(best) = analysis.moves.first() else { return Ok(analysis) };
+        let next = best.sowing.position;
+        if source == Source::None && best.outcome.is_some() {
+            // The best move wins, or every move loses: a proof one ply deep.
+            let needed = if best.outcome == Some(Outcome::Win) { &analysis.moves[..1] } else { &analysis.moves };
+            analysis.via_tables = needed.iter().any(|m| m.sowing.position.winner().is_none());
+            (analysis.source, analysis.outcome, analysis.within) = (Source::Search, best.outcome, Some(1));
+            analysis.line = [vec![best.played], self.best_line(&next)?].concat();
+        }
+        let hurries = best.value.is_some_and(Value::is_favourable) && best.value == analysis.value;
+        analysis.progress = best.outcome == Some(Outcome::Win)
+            && position.winner().is_none()
+            && (next.winner().is_some()
+                || next.seeds_on_board() < position.seeds_on_board()
+                || (hurries && best.distance.is_some() && best.distance == analysis.distance));
+        Ok(analysis)
     }
 
     /// A move that keeps the value and makes progress, or `None` if the tables cannot name one.

@@ -16,6 +16,7 @@ mod notation;
 mod perft;
 mod position;
 mod record;
+mod search;
 mod tables;
 mod text;
 mod value;
@@ -32,7 +33,10 @@ pub use value::{Outcome, Value};
 /// What the other crates of this workspace share with this one. Not a stable interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::analysis::alpha_beta_alone;
     pub use crate::board::{Board, Sown};
     pub use crate::record::capture_note;
+    pub use crate::search::net;
+    pub use crate::search::node::{Edge, Node};
     pub use crate::text::{printable, shell_word};
 }

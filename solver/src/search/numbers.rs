@@ -1,0 +1,271 @@
+//! Depth-first proof-number search, with the network's guesses as the numbers of new nodes.
+//!
+//! The numbers only choose where to look. A [`Proof`] is made from the rules, the tables and other proofs alone.
+
+use super::hash::{Key, Kind};
+use super::node::{Edge, Node, Proof};
+use super::worker::{PROBE_EFFORT, Worker, proof_among};
+use crate::Outcome;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub static TUNE: std::sync::LazyLock<[f32; 12]> = std::sync::LazyLock::new(|| {
+    let mut t = [0.7, 2.0, 4.0, 4.0, 3.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    for kv in std::env::var("KTUNE").unwrap_or_default().split_whitespace() {
+        let (k, v) = kv.split_once('=').unwrap();
+        t[k.parse::<usize>().unwrap()] = v.parse().unwrap();
+    }
+    t
+});
+
+/// No cost is greater.
+const MOST: f32 = 1e30;
+/// A line this long is treated like a repetition.
+const DEEPEST: usize = 300;
+/// Effort after which a node looks again at what other lines and threads found of its moves.
+const STALE: u64 = 100;
+/// Effort between two looks whether another thread has proved a node above.
+const OVERTAKEN: u64 = 2048;
+
+/// The guessed work left to prove that the mover wins, and that the mover loses.
+#[derive(Clone, Copy, Debug)]
+struct Cost {
+    win: f32,
+    loss: f32,
+}
+
+impl Cost {
+    /// Turns a cost for the next mover into one for the player who made the move, and back.
+    fn turn(self, edge: &Edge) -> Cost {
+        if edge.again { self } else { Cost { win: self.loss, loss: self.win } }
+    }
+
+    /// The top 21 bits of each positive number.
+    fn pack(self) -> u64 {
+        u64::from(self.win.to_bits() >> 10) << 21 | u64::from(self.loss.to_bits() >> 10)
+    }
+
+    fn unpack(bits: u64) -> Cost {
+        Cost { win: f32::from_bits(((bits >> 21) as u32) << 10), loss: f32::from_bits((bits as u32 & 0x1f_ffff) << 10) }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Proved(Proof),
+    Open(Cost),
+}
+
+/// A move that is not proved yet.
+#[derive(Clone, Copy)]
+struct Child {
+    edge: Edge,
+    key: Key,
+    /// For the player who makes the move.
+    cost: Cost,
+    /// It goes back to a node above, so the hash table's cost does not apply.
+    repeats: bool,
+}
+
+/// The moves of a node: the open ones, and what the proved ones show.
+struct Moves {
+    open: [Child; 6],
+    count: usize,
+    won: Option<Proof>,
+    lost: Proof,
+}
+
+impl Moves {
+    /// Takes in news of an open move. A proved one leaves the list, and the last takes its place.
+    #[inline]
+    fn learn(&mut self, index: usize, state: State) {
+        let edge = &self.open[index].edge;
+        match state {
+            State::Open(cost) => self.open[index].cost = cost.turn(edge),
+            State::Proved(next) => {
+                let proof = edge.back(next);
+                if proof.outcome == Outcome::Loss {
+                    self.lost = self.lost.and(proof);
+                } else if self.won.is_none_or(|won| proof.length() < won.length()) {
+                    self.won = Some(proof);
+                }
+                self.count -= 1;
+                self.open[index] = self.open[self.count];
+            }
+        }
+    }
+
+    #[inline]
+    fn state(&self) -> State {
+        if let Some(proof) = self.won.or((self.count == 0).then_some(self.lost)) {
+            return State::Proved(proof);
+        }
+        let costs = self.open[..self.count].iter().map(|child| child.cost);
+        let (win, loss) = costs.fold((MOST, 0.0), |(win, loss), cost| (cost.win.min(win), loss + cost.loss));
+        State::Open(Cost { win, loss: MOST.min(loss) })
+    }
+}
+
+/// About e^x for x from 0 to 64, with the same result on every processor.
+#[inline]
+fn exp(x: f32) -> f32 {
+    f32::from_bits(((x * std::f32::consts::LOG2_E + 127.0) * (1 << 23) as f32) as u32)
+}
+
+impl Worker<'_> {
+    /// Searches until `root` is proved or the worker must pause.
+    pub fn prove(&mut self, root: &Node) -> Option<Proof> {
+        let key = self.shared.hash.key(&root.board);
+        loop {
+            self.poll();
+            if let Some(proof) = self.shared.known(root) {
+                return Some(proof);
+            } else if self.paused {
+                return None;
+            }
+            let mut look_at = self.effort + OVERTAKEN;
+            let unlimited = Cost { win: f32::INFINITY, loss: f32::INFINITY };
+            if let State::Proved(proof) = self.expand(root, &key, unlimited, &mut look_at) {
+                self.poll();
+                return Some(proof);
+            }
+        }
+    }
+
+    #[inline]
+    fn stored(&self, child: &Child) -> Option<State> {
+        let (node, entries) = (&child.edge.node, self.shared.hash.entries(&child.key));
+        proof_among(&entries, node).map(State::Proved).or_else(|| {
+            let entry = entries.into_iter().find(|entry| entry.is(Kind::Cost) && entry.lead() == node.lead)?;
+            Some(State::Open(Cost::unpack(entry.payload())))
+        })
+    }
+
+    #[inline]
+    fn first_cost(&self, node: &Node) -> Cost {
+        let guess = self.shared.guess(node);
+        Cost { win: exp(TUNE[0] * guess.win), loss: exp(TUNE[0] * guess.loss) }
+    }
+
+    #[inline]
+    fn moves(&mut self, node: &Node) -> Moves {
+        let edge = Edge { node: *node, pit: 0, again: false };
+        let blank = Child { edge, key: Key::default(), cost: Cost { win: 1.0, loss: 1.0 }, repeats: false };
+        let mut moves = Moves { open: [blank; 6], count: 0, won: None, lost: Proof::leaf(Outcome::Loss, false) };
+        for edge in node.edges() {
+            let child = &mut moves.open[moves.count];
+            (child.edge, child.key) = (edge, self.shared.hash.key(&edge.node.board));
+            moves.count += 1;
+        }
+        self.visit(moves.count as u64);
+        for index in (0..moves.count).rev() {
+            if let Some(proof) = moves.open[index].edge.node.obvious() {
+                moves.learn(index, State::Proved(proof));
+            }
+        }
+        for index in (0..moves.count).rev() {
+            let child = &moves.open[index];
+            moves.learn(index, self.stored(child).unwrap_or_else(|| State::Open(self.first_cost(&child.edge.node))));
+            if moves.won.is_some() {
+                break;
+            }
+        }
+        moves
+    }
+
+    /// The move to search next and its limit, both for the player who makes it.
+    #[inline]
+    fn choose(&self, open: &[Child], cost: Cost, limit: Cost) -> (usize, Cost) {
+        // Every move of a lost position has to be proved, so there the threads spread out.
+        let losing = cost.loss < cost.win;
+        let (mut best, mut least, mut second) = (0, f32::INFINITY, f32::INFINITY);
+        for (index, child) in open.iter().enumerate() {
+            let taken = self.shared.mark(&child.key).is_some_and(|mark| mark.load(Relaxed) > 0);
+            let price = child.cost.win
+                * if !taken {
+                    1.0
+                } else if losing {
+                    1e6
+                } else {
+                    TUNE[5]
+                };
+            second = second.min(price.max(least));
+            if price < least {
+                (best, least) = (index, price);
+            }
+        }
+        let own = open[best].cost;
+        let others: f32 =
+            open.iter().enumerate().filter(|&(index, _)| index != best).map(|(_, child)| child.cost.loss).sum();
+        let patience = if losing { TUNE[2] } else { TUNE[1] };
+        let win = limit.win.min(second * patience).max(own.win * if own.win > cost.win { patience } else { 1.01 });
+        (best, Cost { win, loss: (limit.loss - others).max(own.loss * 1.01) })
+    }
+
+    /// Searches an undecided node until it is proved, one of its costs reaches `limit`, or the worker pauses.
+    fn expand(&mut self, node: &Node, key: &Key, limit: Cost, look_at: &mut u64) -> State {
+        let shared = self.shared;
+        if shared.covers(node) {
+            let guess = shared.guess(node);
+            if (self.path.is_empty() || guess.win.min(guess.loss) > TUNE[4])
+                && let Some(proof) = self.probe(key, node)
+            {
+                return State::Proved(proof);
+            }
+        }
+        if shared.threads > 1 && self.effort >= *look_at {
+            *look_at = self.effort + OVERTAKEN;
+            let proved =
+                |above: &Node| proof_among(&shared.hash.entries(&shared.hash.key(&above.board)), above).is_some();
+            self.paused |= self.path.iter().any(proved);
+        }
+        let start = self.effort;
+        let mut moves = self.moves(node);
+        self.path.push(*node);
+        let state = loop {
+            let state = moves.state();
+            let State::Open(cost) = state else { break state };
+            if self.paused || cost.win >= limit.win || cost.loss >= limit.loss {
+                break state;
+            }
+            let (index, child_limit) = self.choose(&moves.open[..moves.count], cost, limit);
+            let child = &mut moves.open[index];
+            let next = &child.edge.node;
+            let mut quiet_run = self.path.iter().rev().take_while(|above| above.seeds == next.seeds);
+            if self.path.len() >= DEEPEST || quiet_run.any(|above| above == next) {
+                // A repetition proves nothing for either side. It only makes the move look dear.
+                let dearer = |cost: f32| MOST.min(cost * TUNE[3]);
+                (child.cost, child.repeats) =
+                    (Cost { win: dearer(child.cost.win), loss: dearer(child.cost.loss) }, true);
+                self.visit(1);
+                continue;
+            }
+            let before = self.effort;
+            let mark = shared.mark(&child.key).filter(|_| child.cost.win.min(child.cost.loss) > 16.0);
+            mark.inspect(|mark| _ = mark.fetch_add(1, Relaxed));
+            let found = self.expand(next, &child.key, child_limit.turn(&child.edge), look_at);
+            mark.inspect(|mark| _ = mark.fetch_sub(1, Relaxed));
+            let searched = child.edge.pit;
+            moves.learn(index, found);
+            if self.effort - before > STALE {
+                for index in (0..moves.count).rev() {
+                    let child = &moves.open[index];
+                    if !child.repeats
+                        && child.edge.pit != searched
+                        && let Some(state) = self.stored(child)
+                    {
+                        moves.learn(index, state);
+                    }
+                }
+            }
+        };
+        self.path.pop();
+        let _ = PROBE_EFFORT;
+        match state {
+            State::Proved(proof) => shared.record(key, node, proof, self.effort - start),
+            State::Open(cost) => {
+                shared.hash.put(key, node, Kind::Cost, cost.pack(), self.effort - start, |old| old.is(Kind::Proof))
+            }
+        }
+        state
+    }
+}

@@ -7,6 +7,7 @@ mod json;
 mod options;
 mod perft;
 mod query;
+mod serve;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ enum Command {
     Check(check::Args),
     /// Count move paths, to compare implementations of the rules
     Perft(perft::Args),
+    /// Serve the explorer page and the HTTP API
+    Serve(serve::Args),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
         Command::Query(args) => query::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Perft(args) => perft::run(&args),
+        Command::Serve(args) => serve::run(&args),
     };
     result.unwrap_or_else(|failure| failure.report())
 }

@@ -1,0 +1,121 @@
+//! `kauri serve`: the explorer page and the HTTP API.
+
+mod api;
+mod assets;
+mod connection;
+mod guard;
+mod parameters;
+mod reply;
+mod searches;
+
+use crate::failure::{Exit, Failure, note};
+use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use guard::Guard;
+use hyper::body::Incoming;
+use hyper::{Method, Request, StatusCode};
+use kauri_solver::Tables;
+use reply::{Refusal, Reply};
+use searches::Searches;
+use std::io::{ErrorKind, Write};
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::net::TcpListener;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Port to listen on; 0 picks a free one
+    #[arg(long, value_name = "P", default_value_t = 8612)]
+    port: u16,
+    /// Address to listen on; 0.0.0.0 lets other machines in, with no password
+    #[arg(long, visible_alias = "host", value_name = "ADDRESS", default_value = "127.0.0.1")]
+    bind: IpAddr,
+    /// A further host name that the server may be reached by (repeatable)
+    #[arg(long, value_name = "NAME", value_parser = guard::host_name)]
+    allow_host: Vec<String>,
+    /// The most search time that one request may use
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = options::seconds)]
+    max_time: Duration,
+    /// Searches that may run at once, each with its own hash table
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=64))]
+    searches: u16,
+    #[command(flatten)]
+    hash: HashFlag,
+    #[command(flatten)]
+    tables: TablesFlag,
+    #[command(flatten)]
+    threads: ThreadsFlag,
+}
+
+/// What all requests share.
+struct Server {
+    tables: Arc<Tables>,
+    searches: Searches,
+    guard: Guard,
+    max_time: Duration,
+}
+
+impl Server {
+    async fn route(&self, request: Request<Incoming>) -> Result<Reply, Refusal> {
+        let path = request.uri().path().to_owned();
+        self.guard.admit(request.headers(), path.starts_with("/api/"))?;
+        let reads = matches!(*request.method(), Method::GET | Method::HEAD);
+        let query = request.uri().query().unwrap_or("").to_owned();
+        match path.as_str() {
+            "/api/check" if request.method() == Method::POST => api::check(self, &query, request.into_body()).await,
+            "/api/check" => Err(Refusal::wrong_method("POST")),
+            _ if !reads => Err(Refusal::wrong_method("GET, HEAD")),
+            "/api/query" => api::query(self, &query).await,
+            "/api/replay" => api::replay(&query),
+            "/api/limits" => api::limits(self, &query),
+            _ => assets::find(&path).ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page")),
+        }
+    }
+}
+
+async fn listen(address: SocketAddr) -> Result<TcpListener, Failure> {
+    TcpListener::bind(address).await.map_err(|error| {
+        let remedy = match error.kind() {
+            ErrorKind::AddrInUse | ErrorKind::PermissionDenied => "choose another --port, or --port 0 for a free one",
+            _ => "give --bind an address of this machine",
+        };
+        Failure::Resource(format!("cannot listen on {address}: {error}; {remedy}"))
+    })
+}
+
+fn announce(mut address: SocketAddr) -> Result<(), Failure> {
+    if !address.ip().is_loopback() {
+        note(&format!("note: listening on {address}; anyone who can reach it can start searches"));
+    }
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { [127, 0, 0, 1].into() } else { std::net::Ipv6Addr::LOCALHOST.into() });
+    }
+    Ok(writeln!(std::io::stdout(), "The Kauri explorer is at http://{address}/")?)
+}
+
+pub fn run(args: &Args) -> Exit {
+    let tables = args.tables.open()?;
+    if !tables.covers(12, 0) {
+        let flag = args.tables.repeated();
+        note(&format!(
+            "note: there are no tables, so answers come from search alone; build some with: kauri build{flag}"
+        ));
+    }
+    let server = Arc::new(Server {
+        searches: Searches::new(tables.clone(), args.hash.options(args.threads), args.searches.into(), args.max_time),
+        tables,
+        guard: Guard::new(args.bind, args.allow_host.clone()),
+        max_time: args.max_time,
+    });
+    // One thread moves all the bytes. Table lookups run on the blocking pool and searches on threads of their own.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .max_blocking_threads(args.threads.count().max(2))
+        .build()
+        .map_err(|error| Failure::Resource(format!("cannot start the server: {error}")))?;
+    runtime.block_on(async {
+        let listener = listen(SocketAddr::new(args.bind, args.port)).await?;
+        announce(listener.local_addr()?)?;
+        connection::accept(listener, server).await
+    })
+}

@@ -1,0 +1,108 @@
+// Building and finding elements. Text only ever enters the page as text nodes, never as markup.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Record<string, string | number | undefined>} Attributes */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/**
+ * @param {Attributes} attributes
+ * @param {() => unknown} action
+ * @param {Child[]} children
+ */
+export function button(attributes, action, ...children) {
+  const element = html("button", { type: "button", ...attributes }, ...children);
+  element.onclick = action;
+  return element;
+}
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ */
+export function typed(id, type) {
+  const element = document.getElementById(id);
+  if (element instanceof type) return element;
+  throw new Error(`the page has no ${type.name} #${id}`);
+}
+
+/** @param {string} id */
+export const byId = (id) => typed(id, HTMLElement);
+
+/**
+ * Replaces an element's children, unless the new ones read the same. Progress reports arrive several times a second,
+ * and must not swallow a click, drop the keyboard's focus or be read out again.
+ * @param {HTMLElement} parent
+ * @param {Child[]} children
+ */
+export function refill(parent, ...children) {
+  const fresh = html("div", {}, ...children);
+  if (fresh.innerHTML === parent.innerHTML) return;
+  const focused = [...parent.querySelectorAll("button")].findIndex((b) => b === document.activeElement);
+  parent.replaceChildren(...fresh.childNodes);
+  const buttons = parent.querySelectorAll("button");
+  buttons[Math.min(focused, buttons.length - 1)]?.focus({ preventScroll: true });
+}
+
+/**
+ * Shows an error in its place, or with none clears the place. A cancelled request is no error.
+ * @param {string} id
+ * @param {unknown} [error]
+ */
+export function report(id, error) {
+  if (error instanceof DOMException && error.name === "AbortError") return;
+  const text = error instanceof Error ? error.message : String(error ?? "");
+  byId(id).textContent = text;
+  byId(id).hidden = !text;
+}
+
+/**
+ * Marks the `index`th of some elements as the current one.
+ * @param {Iterable<Element>} elements
+ * @param {number} index
+ */
+export function markCurrent(elements, index) {
+  [...elements].forEach((element, i) => element.setAttribute("aria-current", String(i === index)));
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} many
+ */
+export const plural = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+/** @param {number} number */
+export const signed = (number) => (number > 0 ? `+${number}` : number < 0 ? `−${-number}` : "0");
+
+/** @param {number} number */
+export const compact = (number) => number.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });

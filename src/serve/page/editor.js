@@ -1,0 +1,129 @@
+// Setting up a position. The draft may be anything; the server judges it when it is used.
+
+import { byId, html, refill, report, typed } from "./dom.js";
+import { current, load, onChange, state, update } from "./game.js";
+import { piece } from "./pieces.js";
+import { LETTERS, NAME, START, STORE, format, parse, sum } from "./position.js";
+import { board } from "./stage.js";
+
+/** @import { Kind, Position, Side } from "./position.js" */
+
+const TOTAL = { seeds: 60, cowries: 12 };
+const form = typed("editor", HTMLFormElement);
+const choice = (/** @type {string} */ name) => /** @type {RadioNodeList} */ (form.elements.namedItem(name));
+
+let draft = parse(START);
+let cameFrom = "explore";
+/** @type {{input: HTMLInputElement, kind: Kind, place: number}[]} */
+const fields = [];
+
+/**
+ * @param {Position} position
+ * @param {HTMLInputElement} [typedIn] is left as the user has it
+ */
+function show(position, typedIn) {
+  draft = position;
+  board.show(draft);
+  choice("mover").value = draft.mover;
+  for (const { input, kind, place } of fields) if (input !== typedIn) input.value = String(draft[kind][place]);
+  const totals = /** @type {Kind[]} */ (["seeds", "cowries"]).map((kind) => {
+    const count = sum(draft[kind]);
+    const right = count === TOTAL[kind] || (state.reduced && count < TOTAL[kind]);
+    return html(
+      "span",
+      { class: right ? "right" : "wrong" },
+      `${right ? "✓" : "✕"} ${count} of ${TOTAL[kind]} ${kind}`,
+    );
+  });
+  refill(byId("totals"), ...totals);
+  report("edit-error");
+}
+
+/**
+ * @param {Kind} kind
+ * @param {number} place
+ * @param {number} count
+ * @param {HTMLInputElement} [typedIn]
+ */
+function set(kind, place, count, typedIn) {
+  if (place >= draft[kind].length) return;
+  draft[kind][place] = Math.max(0, Math.min(TOTAL[kind], Math.trunc(count) || 0));
+  show(draft, typedIn);
+}
+
+/**
+ * @param {Kind} kind
+ * @param {number} place
+ * @param {string} label
+ */
+function field(kind, place, label) {
+  const input = html("input", { type: "number", inputmode: "numeric", min: 0, max: TOTAL[kind], "aria-label": label });
+  input.oninput = () => set(kind, place, input.valueAsNumber, input);
+  input.onchange = () => show(draft);
+  input.onfocus = () => input.select();
+  fields.push({ input, kind, place });
+  return input;
+}
+
+/**
+ * The grid of one side's counts, in the board's order.
+ * @param {Side} side
+ * @param {number[]} pits
+ */
+function grid(side, pits) {
+  const row = (/** @type {Kind} */ kind) => pits.map((pit) => field(kind, pit, `${kind} in pit ${LETTERS[pit]}`));
+  return [
+    html("b", {}, NAME[side]),
+    ...pits.map((pit) => html("span", {}, LETTERS[pit])),
+    html("span", {}, "store"),
+    piece("seeds"),
+    ...row("seeds"),
+    field("seeds", STORE[side], `${NAME[side]}'s store`),
+    piece("cowries"),
+    ...row("cowries"),
+    html("span"),
+  ];
+}
+
+byId("fields").append(...grid("north", [11, 10, 9, 8, 7, 6]), ...grid("south", [0, 1, 2, 3, 4, 5]));
+
+onChange((previous) => {
+  if (state.view !== "edit") return;
+  if (previous.view !== "edit") cameFrom = previous.view === "play" ? "play" : "explore";
+  show(parse(current().position));
+  board.allow(() => true);
+  board.onPick = (place) => {
+    const tool = choice("tool").value;
+    const kind = tool.startsWith("seeds") ? "seeds" : "cowries";
+    set(kind, place, draft[kind][place] + (tool.endsWith("+") ? 1 : -1));
+  };
+});
+
+/** The button that was pressed is about to be hidden, and the keyboard needs somewhere to go on from. */
+const leave = () => byId("edit").focus();
+
+byId("edit").onclick = () => {
+  update({ view: "edit" });
+  form.querySelector("input")?.focus({ preventScroll: true });
+};
+byId("edit-cancel").onclick = () => {
+  update({ view: cameFrom }, "replaceState");
+  leave();
+};
+byId("edit-start").onclick = () => show(parse(START));
+byId("edit-clear").onclick = () => show({ ...draft, seeds: draft.seeds.fill(0), cowries: draft.cowries.fill(0) });
+byId("edit-share").onclick = () => {
+  const spare = Math.max(0, TOTAL.seeds - sum(draft.seeds.slice(0, 12)));
+  draft.seeds[STORE.south] = Math.ceil(spare / 2);
+  draft.seeds[STORE.north] = Math.floor(spare / 2);
+  show(draft);
+};
+for (const radio of choice("mover")) {
+  radio.addEventListener("input", () =>
+    show({ ...draft, mover: choice("mover").value === "south" ? "south" : "north" }),
+  );
+}
+byId("editor").onsubmit = (event) => {
+  event.preventDefault();
+  load(format(draft), "", { view: cameFrom }, "replaceState").then(leave, (error) => report("edit-error", error));
+};

@@ -1,0 +1,104 @@
+// The tables page: what each table holds, and its longest win.
+
+import { lookUp, stats } from "./api.js";
+import { histogram, numberedColumns } from "./charts.js";
+import { button, byId, html, plural, refill, signed } from "./dom.js";
+import { attempt, load, onChange, state } from "./game.js";
+import { parse, sum } from "./position.js";
+
+/** @import { Table } from "./api.js" */
+
+/** @param {number} bytes */
+function size(bytes) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const amount = (bytes / 1024 ** power).toLocaleString("en", { maximumSignificantDigits: 3 });
+  return `${amount} ${["bytes", "KiB", "MiB", "GiB", "TiB"][power]}`;
+}
+
+/** @param {string} position */
+async function stepThrough(position) {
+  const { seeds, cowries } = parse(position);
+  const reduced = sum(seeds) < 60 || sum(cowries) < 12;
+  const { line } = await lookUp(position, reduced);
+  await load(position, line.join(""), { view: "explore", ply: 0, reduced });
+}
+
+/** @param {Table} table */
+function valuesFigure({ values, positions }) {
+  const nets = [...new Set(values.map(({ net }) => net))].sort((a, b) => a - b);
+  const groups = nets.map((net) =>
+    [
+      ["loss", "lost"],
+      ["win", "won"],
+    ].map(([tiebreak, kind]) => {
+      const count = values.find((value) => value.net === net && value.tiebreak === tiebreak)?.count ?? 0;
+      const share = `${((100 * count) / positions).toFixed(1)}%`;
+      return { count, kind, title: `Net ${signed(net)}, tie-break ${kind}: ${plural(count, "board")} (${share})` };
+    }),
+  );
+  const key = (/** @type {string} */ kind) =>
+    html("span", {}, html("i", { class: `key ${kind}` }), `tie-break ${kind}`);
+  return html(
+    "figure",
+    {},
+    html("figcaption", {}, "Boards by the mover's net"),
+    histogram(
+      groups,
+      nets.map((net, index) => [(index + 0.5) / nets.length, signed(net)]),
+    ),
+    html("p", { class: "legend" }, key("lost"), key("won")),
+  );
+}
+
+/** @param {number[]} distances */
+function distancesFigure(distances) {
+  const groups = distances.map((count, distance) => [
+    { count, kind: "distance", title: `Distance ${distance}: ${plural(count, "board")}` },
+  ]);
+  const mean = sum(distances.map((count, distance) => count * distance)) / sum(distances);
+  return html(
+    "figure",
+    {},
+    html("figcaption", {}, "Boards by distance"),
+    histogram(groups, numberedColumns(distances.length)),
+    html("p", { class: "legend" }, `The mean is ${mean.toFixed(1)} sowings.`),
+  );
+}
+
+/** @param {Table} table */
+function card(table) {
+  const { seeds, cowries, positions, distances, longest } = table;
+  const goal = seeds ? "to the next capture" : "to the end of the tie-break";
+  const facts = html(
+    "div",
+    {},
+    html("h2", {}, plural(seeds, "seed") + (cowries < 12 ? `, ${plural(cowries, "cowrie")}` : "")),
+    html(
+      "p",
+      { class: "aside" },
+      `${plural(positions, "board")} in ${size(table.value_bytes + (table.distance_bytes ?? 0))}`,
+    ),
+    longest &&
+      html("p", { class: "longest" }, html("b", {}, `Longest win: ${plural(longest.distance, "sowing")}`), ` ${goal}`),
+    longest && button({}, () => attempt(stepThrough(longest.position)), "Step through it"),
+  );
+  const lacking = html("p", { class: "aside" }, "This table's distances are missing; kauri build restores them.");
+  return html(
+    "section",
+    { class: "card table" },
+    facts,
+    valuesFigure(table),
+    distances?.length ? distancesFigure(distances) : lacking,
+  );
+}
+
+async function show() {
+  const tables = await stats();
+  byId("tables-intro").textContent = tables.length
+    ? `This server knows the exact value of ${plural(sum(tables.map((table) => table.positions)), "board")}. ` +
+      "Each table holds every way to spread its seeds and the cowries over the twelve pits."
+    : "This server has no tables, so its answers come from search alone. Run kauri build, then start it again.";
+  refill(byId("tables"), ...tables.sort((a, b) => b.cowries - a.cowries || a.seeds - b.seeds).map(card));
+}
+
+onChange(() => state.view === "tables" && attempt(show()));

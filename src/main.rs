@@ -1,7 +1,9 @@
 //! The `kauri` program.
 
+mod audit;
 mod check;
 mod draw;
+mod engine;
 mod failure;
 mod json;
 mod options;
@@ -26,6 +28,10 @@ enum Command {
     Query(query::Args),
     /// Grade every move of recorded games
     Check(check::Args),
+    /// Measure the moves of another program that speaks UGI
+    Audit(audit::Args),
+    /// Play over UGI on stdin and stdout
+    Engine(engine::Args),
     /// Count move paths, to compare implementations of the rules
     Perft(perft::Args),
     /// Serve the explorer page and the HTTP API
@@ -36,6 +42,8 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Query(args) => query::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Audit(args) => audit::run(&args),
+        Command::Engine(args) => engine::run(&args),
         Command::Perft(args) => perft::run(&args),
         Command::Serve(args) => serve::run(&args),
     };

@@ -9,6 +9,7 @@ use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
 use indicatif::{ProgressBar, ProgressStyle};
 use kauri_solver::internal::printable;
 use kauri_solver::{Game, Grading, Limits, NoteKind, RecordError, Records, Solver, Tables, Verdict};
+pub use report::{alternatives, annotated};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};

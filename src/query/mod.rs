@@ -1,7 +1,7 @@
 //! `kauri query`.
 
 mod coverage;
-mod lines;
+pub mod lines;
 mod report;
 
 use crate::failure::{BAD_INPUT, Exit, Failure, note};

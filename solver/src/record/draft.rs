@@ -31,6 +31,11 @@ impl Cursor {
         self.position.winner().is_some()
     }
 
+    /// Whether the player who is not to move has no cowrie, and so has just passed.
+    pub(super) fn follows_pass(self) -> bool {
+        self.position.board().flipped().must_pass()
+    }
+
     pub(super) fn after(self, text: &str) -> Option<Cursor> {
         let written = pit_named(text)?;
         let mover = self.position.to_move();
@@ -73,6 +78,8 @@ pub(super) struct Draft {
     pub(super) has_position: bool,
     /// A score written after the last move.
     pub(super) score: Option<(u32, u32)>,
+    /// A size limit has been passed, which ends the reading of the file.
+    pub(super) overflowed: bool,
     fault: Option<RecordError>,
     extras: (usize, usize),
 }
@@ -85,6 +92,7 @@ impl Draft {
             cursor: Some(Cursor::new(Position::START)),
             has_position: false,
             score: None,
+            overflowed: false,
             fault: None,
             extras: (0, 0),
         }
@@ -99,16 +107,18 @@ impl Draft {
         self.fault.get_or_insert(RecordError::Invalid { line, ply: None, reason });
     }
 
+    fn overflow(&mut self, line: usize, what: String) {
+        self.overflowed = true;
+        self.fault = Some(RecordError::Invalid { line, ply: None, reason: format!("{what}; the rest is not read") });
+    }
+
     /// Whether `text` may be kept, which bounds the memory that one game takes.
     pub(super) fn has_room(&mut self, line: usize, text: &str) -> bool {
         self.extras = (self.extras.0 + 1, self.extras.1.saturating_add(text.len()));
         let room = self.extras.0 <= MAX_EXTRAS && self.extras.1 <= MAX_EXTRA_BYTES;
         if !room {
             let most = MAX_EXTRA_BYTES >> 20;
-            self.fail(
-                line,
-                format!("over {MAX_EXTRAS} pieces or {most} MiB of text beside one game; is this a record?"),
-            );
+            self.overflow(line, format!("over {MAX_EXTRAS} pieces or {most} MiB of text stand beside one game"));
         }
         room
     }
@@ -121,7 +131,7 @@ impl Draft {
 
     pub(super) fn push(&mut self, written: Written) {
         if self.moves.len() == MAX_PLIES {
-            return self.fail(written.line, format!("the game is longer than {MAX_PLIES} plies"));
+            return self.overflow(written.line, format!("the game is longer than {MAX_PLIES} plies"));
         }
         self.cursor = self.cursor.and_then(|cursor| cursor.after(&written.text));
         self.score = None;
@@ -205,7 +215,9 @@ impl Draft {
         let numbered: Vec<(usize, usize)> =
             moves.iter().enumerate().filter_map(|(at, m)| Some((at, m.number?))).collect();
         let first_pass = self.game.plies.windows(2).position(|pair| pair[0].played.side() == pair[1].played.side());
-        let by_pairs = numbered.windows(2).filter(|pair| pair[1].0 - pair[0].0 == 2).count() * 2 >= numbered.len();
+        let mostly =
+            |span| numbered.windows(2).filter(|pair| pair[1].0 - pair[0].0 == span).count() * 2 >= numbered.len();
+        let (by_plies, by_pairs) = (mostly(1), mostly(2));
         let mut doubts = Vec::new();
         if let Some(&(0, first)) = numbered.first().filter(|&&(_, first)| first > 1 && !self.has_position) {
             doubts.push((moves[0].line, format!("the game begins with move {first}, but has no Position tag")));
@@ -214,10 +226,10 @@ impl Draft {
             let [(from, earlier), (to, later)] = [pair[0], pair[1]];
             let step = later.wrapping_sub(earlier);
             let span = to - from;
-            if step != 1 && step != span && step.saturating_mul(2) != span {
+            if step != 1 && step.saturating_mul(if by_plies { 1 } else { 2 }) != span {
                 doubts.push((moves[to].line, format!("move {later} follows move {earlier}; is something missing?")));
             } else if by_pairs && step == 1 && span != 2 && from > 0 && first_pass.is_none_or(|pass| pass > to) {
-                doubts.push((moves[from].line, format!("move {earlier} has {span} sowings, not 2; is it complete?")));
+                doubts.push((moves[from].line, format!("move {earlier} should have 2 sowings, but has {span}")));
             }
             if doubts.len() >= 10 {
                 break;

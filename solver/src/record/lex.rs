@@ -6,7 +6,7 @@ use std::ops::Range;
 const WORDS: &str = "ab abba abbe abe abed accede acceded ace aced ad ada add added baa babe bad bade be bea bead beaded \
     bed bedded bee beef beefed cab cad cafe cede ceded da dab dad de dead deaf deb dec decade decaf dee deed deface \
     defaced ebb ebbe ebbed ed efface effaced fab facade face faced fad fade faded feb fed fee feed";
-const PASSES: [&str; 8] = ["pass", "passes", "passed", "passe", "passt", "paßt", "pasa", "skip"];
+const PASSES: [&str; 7] = ["pass", "passes", "passed", "passe", "passt", "paßt", "pasa"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -174,7 +174,14 @@ fn word(text: &str) -> Kind {
 /// A number with whatever punctuation makes it a move number.
 fn number(text: &str) -> Option<(Kind, &str)> {
     let (value, rest) = digits(text)?;
-    if let Some(((first, second), after)) = score(text).filter(|(_, after)| !after.starts_with(char::is_alphabetic)) {
+    // In "Game 1: 1. f D" the second number belongs to a move.
+    let numbers_a_move = |after: &str| {
+        let next = run_of(after.strip_prefix(['.', ')']).unwrap_or("").trim_start(), char::is_alphabetic);
+        after.starts_with(char::is_alphabetic) || (!next.is_empty() && next.chars().all(is_pit))
+    };
+    if let Some(((first, second), after)) =
+        score(text).filter(|&((_, second), after)| second != 1 || !numbers_a_move(after))
+    {
         return Some((Kind::Score(first, second), after));
     }
     let stops = run_of(rest, |c| ".…):°º ".contains(c));
@@ -188,6 +195,13 @@ fn bare_captures(text: &str, sign: char) -> Option<(Kind, &str)> {
     let (_, rest) = digits(&text[sign.len_utf8()..])?;
     let numbers_a_move = rest.strip_prefix(['.', ')']).is_some_and(|rest| !rest.trim().is_empty());
     (sign == '+' || !numbers_a_move).then_some((captures(&text[..text.len() - rest.len()])?, rest))
+}
+
+/// The text after `<b>`, `</p>` or `<br/>`.
+fn html_tag(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix('<')?.trim_start_matches('/');
+    let name = run_of(inside, |c| c.is_ascii_alphabetic());
+    inside[name.len()..].trim_start_matches([' ', '/']).strip_prefix('>').filter(|_| !name.is_empty())
 }
 
 /// The tokens of a line. Anything else in it is a separator.
@@ -210,6 +224,9 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
         } else if let Some((glyph, after)) = rest.strip_prefix('$').and_then(digits) {
             let marks = ["", "!", "?", "!!", "??", "!?", "?!"];
             Some((Kind::Mark(marks.get(glyph as usize).copied().unwrap_or("").to_owned()), after))
+        } else if let Some(after) = html_tag(rest) {
+            at = text.len() - after.len();
+            continue;
         } else if is_mark(c) {
             let mark = run_of(rest, is_mark);
             Some((Kind::Mark(mark.to_owned()), &rest[mark.len()..]))
@@ -230,7 +247,11 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
 }
 
 fn letters(text: &str) -> (Kind, &str) {
-    if let Some(short) = ["e.g.", "i.e.", "d.h.", "z.B.", "cf."].iter().find(|short| text.starts_with(**short)) {
+    // Abbreviations such as "e.g." and "a.m.", which unlike "f.D.e." have a letter that is no pit.
+    let dotted =
+        text.as_bytes().chunks_exact(2).take(4).take_while(|pair| pair[0].is_ascii_alphabetic() && pair[1] == b'.');
+    let short = &text[..2 * dotted.count()];
+    if matches!(short.len(), 4 | 6) && short.contains(|c| c != '.' && !is_pit(c)) {
         return (Kind::Word, &text[short.len()..]);
     }
     let run = run_of(text, char::is_alphabetic);

@@ -6,6 +6,7 @@ mod draft;
 mod lex;
 mod lines;
 mod reader;
+mod relabel;
 mod sift;
 mod write;
 

@@ -15,6 +15,8 @@ const ASIDE_LINES: usize = 4;
 /// How many moves and items are looked at to tell a new game from more of the last one.
 const MOVES_AHEAD: usize = 40;
 const ITEMS_AHEAD: usize = 400;
+/// The most characters of a line that are kept as a title.
+const TITLE_LENGTH: usize = 200;
 
 /// What stands between a move and the one before, from the weakest sign of a new game to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -238,7 +240,8 @@ impl<R: Read> Records<R> {
                     if self.draft.moves.is_empty()
                         && self.draft.game.title.as_ref().is_none_or(|old| is_title(&text) || !is_title(old))
                     {
-                        self.draft.game.title = Some(text.trim_start_matches(['#', '%', '/', ' ']).to_owned());
+                        self.draft.game.title =
+                            Some(text.trim_start_matches(['#', '%', '/', ' ']).chars().take(TITLE_LENGTH).collect());
                     }
                     self.draft.note(line, NoteKind::Skipped, text);
                 }
@@ -315,6 +318,12 @@ impl<R: Read> Records<R> {
     fn take(&mut self, line: usize, item: Item) {
         let widen = |gap: &mut Gap, to: Gap| *gap = to.max(*gap);
         match item {
+            Item::Move { text, .. }
+                if ["p", "P", "x", "X", "0", "0000"].contains(&text.as_str())
+                    && self.draft.cursor.is_some_and(Cursor::follows_pass) =>
+            {
+                self.take(line, Item::Pass);
+            }
             Item::Move { text, doubtful } => self.take_move(line, text, doubtful),
             Item::Number { value, second } => {
                 // `1. f 1… D` and `1. f 1. D` go on; any other 1 starts a game.
@@ -418,6 +427,9 @@ impl<R: Read> Iterator for Records<R> {
             }
             let (line, item) = self.items.pop_front()?;
             self.take(line, item);
+            if self.draft.overflowed && self.ready.is_none() {
+                (self.ended, self.failure, self.pending, self.items) = (true, None, VecDeque::new(), VecDeque::new());
+            }
         }
         self.ready.take()
     }

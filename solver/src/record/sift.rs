@@ -4,10 +4,14 @@
 //! its length vouches for it; everything else is handed on as skipped text.
 
 use super::lex::{self, Kind, Token};
+use super::relabel::{drop_side_labels, find_misfits};
 use std::collections::VecDeque;
 
 /// So many moves in a row do not turn up in a sentence by chance, or as a passing quotation.
 pub(super) const LONG_RUN: usize = 8;
+
+/// A few moves followed by one of these are the subject of a sentence.
+const VERBS: &str = "is was are were has had would leads gives seems looks ist war sind wäre";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Item {
@@ -46,8 +50,14 @@ pub(super) struct Sifter {
     in_moves: bool,
     /// Those moves were run together in one case, so more of them may spell a word.
     run_together: bool,
+    /// A starting position has been given and no move since, so the first number need not be 1.
+    positioned: bool,
     /// Lines left in which a row of pit letters is the foot of a board diagram.
     diagram: usize,
+}
+
+fn is_verb(word: &str) -> bool {
+    VERBS.split(' ').any(|verb| verb == word)
 }
 
 fn letters_of(run: &[Token]) -> impl Iterator<Item = &str> {
@@ -61,15 +71,15 @@ fn pits_of(run: &[Token]) -> String {
     letters_of(run).flat_map(str::chars).filter(|&c| lex::is_pit(c)).collect()
 }
 
-fn is_move(token: &Token) -> bool {
+pub(super) fn is_move(token: &Token) -> bool {
     matches!(token.kind, Kind::Letters(_) | Kind::Foreign(_))
 }
 
-fn is_number(token: &Token) -> bool {
+pub(super) fn is_number(token: &Token) -> bool {
     matches!(token.kind, Kind::Number { .. })
 }
 
-fn is_wordlike(token: &Token) -> bool {
+pub(super) fn is_wordlike(token: &Token) -> bool {
     matches!(&token.kind, Kind::Letters(letters) if lex::spells_word(letters))
 }
 
@@ -132,6 +142,61 @@ impl Line<'_> {
     }
 }
 
+/// Tokens between two words of a line.
+struct Run<'a> {
+    tokens: &'a [Token],
+    after_word: bool,
+    next_word: Option<&'a str>,
+    /// The last token may be the start of the prose after it: an article, an initial, or what a sentence is about.
+    doubtful_end: bool,
+}
+
+impl<'a> Run<'a> {
+    /// Words of pit letters and plain numbers next to prose are part of it, and are left out.
+    fn new(mut tokens: &'a [Token], text: &str, after_word: bool, next_word: Option<&'a str>) -> Option<Run<'a>> {
+        while let ([rest @ .., last], Some(_)) = (tokens, next_word) {
+            let spelt = is_wordlike(last) && !rest.last().is_some_and(is_number);
+            if !(spelt || is_number(last) || matches!(last.kind, Kind::Foreign(_))) {
+                break;
+            }
+            tokens = rest;
+        }
+        if after_word {
+            // The number of "Game 2: f D".
+            let counts_games =
+                |token: &Token| text[..token.span.end].ends_with(':') && !tokens[1..].iter().any(is_number);
+            let head = tokens.iter().take_while(|&token| {
+                if is_number(token) { counts_games(token) } else { is_wordlike(token) || !is_move(token) }
+            });
+            tokens = &tokens[head.count()..];
+        }
+        let (last, earlier) = tokens.split_last()?;
+        let (written, after) = (&text[last.span.clone()], &text[last.span.end..]);
+        let joined = after.starts_with(char::is_whitespace) && after.trim_start().starts_with(char::is_alphanumeric);
+        let article = joined && !written.starts_with(['b', 'c', 'd', 'e', 'f', 'B', 'C', 'D', 'E', 'F']);
+        let initial = written.starts_with(char::is_uppercase) && after.starts_with('.');
+        let set_off =
+            earlier.last().is_some_and(|before| text[before.span.end..last.span.start].contains(lex::is_dash));
+        let subject = next_word.is_some_and(is_verb);
+        let single = is_move(last) && written.chars().count() == 1;
+        Some(Run {
+            tokens,
+            after_word,
+            next_word,
+            doubtful_end: next_word.is_some() && single && (article || initial || set_off || subject),
+        })
+    }
+
+    fn sure(&self) -> &'a [Token] {
+        &self.tokens[..self.tokens.len() - usize::from(self.doubtful_end)]
+    }
+}
+
+/// Whether a label such as `Moves:`, or a cell of a table, ends just before the token.
+fn is_labelled(text: &str, token: &Token) -> bool {
+    text[..token.span.start].trim_end_matches([' ', '"']).ends_with([':', '\t', '|', '='])
+}
+
 impl Sifter {
     /// Adds the items of the line numbered `number`.
     pub(super) fn sift(&mut self, text: &str, number: usize, items: &mut VecDeque<(usize, Item)>) {
@@ -143,13 +208,17 @@ impl Sifter {
             let label = before.to_lowercase();
             if !["final", "end", "after", "schluss"].iter().any(|word| label.contains(word)) {
                 items.push_back((number, Item::Tag("Position".into(), position.into())));
-                self.number = None;
+                (self.number, self.positioned) = (None, true);
                 text = after.trim_start().trim_start_matches("moves");
             }
         }
+        // A program's list of moves, such as ["f", "D"].
+        let listed = |list: &&str| list.contains(',') && list.chars().all(|c| lex::is_pit(c) || "\"', ".contains(c));
+        text = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).filter(listed).unwrap_or(text);
         let mut line = Line { text, number, done: 0, had_moves: false, items };
         let mut tokens = if remark { Vec::new() } else { lex::tokens(text) };
         drop_side_labels(&mut tokens, text);
+        find_misfits(&mut tokens, text);
         let is_plain = |token: &Token| token.kind != Kind::Word && !is_move(token) && !is_number(token);
         let unclosed = tokens.last().is_some_and(|token| token.kind == Kind::Unclosed);
         if !text.contains(|c: char| c.is_alphanumeric() || c == '{') {
@@ -192,98 +261,101 @@ impl Sifter {
     }
 
     fn runs(&mut self, line: &mut Line, tokens: &[Token]) {
+        let second_move =
+            tokens.iter().rposition(|token| matches!(token.kind, Kind::Number { value: 2, bare: false, .. }));
         let mut from = 0;
         for whole in tokens.split(|token| token.kind == Kind::Word) {
-            let (after_word, before_word) = (from > 0, from + whole.len() < tokens.len());
+            let after_word = from > 0;
             from += whole.len() + 1;
-            let mut run = whole;
-            if before_word {
-                // "d F, a bad move": words of pit letters and plain numbers next to prose are part of it.
-                while let [rest @ .., last] = run {
-                    let spelt = is_wordlike(last) && !rest.last().is_some_and(is_number);
-                    if !(spelt || is_number(last) || matches!(last.kind, Kind::Foreign(_))) {
-                        break;
-                    }
-                    run = rest;
-                }
-            }
+            let next_word = tokens.get(from - 1).map(|word| &line.text[word.span.clone()]);
+            let Some(run) = Run::new(whole, line.text, after_word, next_word) else { continue };
+            let goes_on = second_move.is_some_and(|at| at >= from && tokens.get(at + 1).is_some_and(is_move));
+            let judged = match first_number(run.tokens, !after_word) {
+                Some(number) => self.judge_numbered(line, &run, number, goes_on),
+                None => self.judge_unnumbered(line, &run),
+            };
+            let Some((start, doubtful_head)) = judged else { continue };
+            let mut moves = &run.tokens[start..];
             if after_word {
-                let head = run.iter().take_while(|token| is_wordlike(token) || !(is_move(token) || is_number(token)));
-                run = &run[head.count()..];
+                line.skip_to(moves[0].span.start);
             }
-            let Some(last) = run.last() else { continue };
-            let article = matches!(&last.kind, Kind::Letters(l) if l.chars().count() == 1 && !l.starts_with(|c| lex::is_pit(c) && c != 'a' && c != 'A'));
-            let joined = line.text[last.span.end..].starts_with(char::is_whitespace)
-                && line.text[last.span.end..].trim_start().starts_with(char::is_alphanumeric);
-            let doubtful_end = before_word && article && joined;
-            if let Some((start, doubtful_head)) = self.judge(line, run, after_word, before_word, doubtful_end) {
-                let mut run = &run[start..];
-                let listed = run.iter().filter(|token| is_number(token)).count() == 1 && is_number(&run[0]);
-                let entry = listed && pits_of(run).len() >= LONG_RUN && !line.had_moves;
-                if after_word {
-                    line.skip_to(run[0].span.start);
-                }
-                if entry {
-                    line.push(Item::ListEntry);
-                    self.number = None;
-                    run = &run[1..];
-                }
-                self.emit(line, run, doubtful_head, doubtful_end);
-                line.had_moves = true;
+            let one_number = is_number(&moves[0]) && !moves[1..].iter().any(is_number);
+            if one_number && pits_of(moves).len() >= LONG_RUN && !line.had_moves {
+                line.push(Item::ListEntry);
+                self.number = None;
+                moves = &moves[1..];
             }
+            self.emit(line, moves, doubtful_head, run.doubtful_end);
+            (line.had_moves, self.positioned) = (true, false);
         }
     }
 
-    /// If the run holds moves: where they start, and how many of its first tokens are doubtful.
-    fn judge(
+    /// If a run with a move number holds moves: where they start, and how many of its first tokens are doubtful.
+    ///
+    /// `goes_on` says that move 2 comes later in the line.
+    fn judge_numbered(
         &self,
         line: &Line,
-        run: &[Token],
-        after_word: bool,
-        before_word: bool,
-        doubtful_end: bool,
+        run: &Run,
+        (at, value, second): (usize, usize, bool),
+        goes_on: bool,
     ) -> Option<(usize, usize)> {
-        let sure = &run[..run.len() - usize::from(doubtful_end)];
+        let expected = self.number.is_some_and(|last| value == last + 1 || (second && value == last));
+        let count = pits_of(&run.sure()[at..]).len();
+        let labelled = is_labelled(line.text, &run.tokens[at]);
+        let is_subject = run.next_word.is_some_and(is_verb);
+        let opens = value == 1 || self.positioned;
+        let accepted = match (run.after_word, run.next_word.is_some()) {
+            (true, _) if line.had_moves && expected => return Some((0, at)),
+            // A long line of play within a sentence is a variation, unless it starts or continues a game.
+            (after_word, _) if count >= LONG_RUN => {
+                !after_word || opens || expected || !run.tokens[at + 1..].iter().any(is_number)
+            }
+            (false, false) => expected || opens || count >= 2 || self.in_moves || self.number.is_none() && count == 1,
+            (false, true) if expected => count > 0 || self.in_moves,
+            (false, true) => {
+                count > 0
+                    && (opens && goes_on
+                        || !is_subject && count + usize::from(run.doubtful_end) >= if opens { 2 } else { 4 })
+            }
+            (true, before_word) if expected => !before_word || count >= 4,
+            (true, before_word) => {
+                let in_sentence = before_word || line.text.ends_with(['.', ',']);
+                count >= 2 && opens && (labelled || !in_sentence)
+            }
+        };
+        // "21 Dec" and "3 Feb 2008" are dates.
+        let date = !expected && count > 0 && letters_of(run.tokens).all(|l| l.len() > 2 && lex::spells_word(l));
+        (accepted && !date).then_some((if run.after_word { at } else { 0 }, 0))
+    }
+
+    /// The same for a run without move numbers.
+    fn judge_unnumbered(&self, line: &Line, run: &Run) -> Option<(usize, usize)> {
+        let (sure, first) = (run.sure(), run.tokens.iter().position(is_move)?);
         let pits = pits_of(sure);
-        let lead_in = line.text[..run[0].span.start].trim_end();
-        let labelled = lead_in.ends_with([':', '\t', '|', '=']);
-        if let Some((at, value, second)) = first_number(run, !after_word) {
-            let expected = self.number.is_some_and(|last| value == last + 1 || (second && value == last));
-            let count = pits_of(&sure[at.min(sure.len())..]).len();
-            let in_sentence = before_word || line.text.ends_with(['.', ',']);
-            let accepted = match (after_word, before_word) {
-                (false, false) => {
-                    expected || count >= 2 || value == 1 || self.in_moves || self.number.is_none() && count == 1
-                }
-                (false, true) if expected => count > 0 || self.in_moves,
-                (false, true) => count >= 4 || (count >= 2 && (value == 1 || self.number.is_none())),
-                (true, _) if line.had_moves && expected => return Some((0, at)),
-                (true, _) if expected => !before_word || count >= 4,
-                (true, _) => (value == 1 || labelled) && count >= if in_sentence && !labelled { LONG_RUN } else { 2 },
-            };
-            // "21 Dec" and "3 Feb 2008" are dates.
-            let date = !expected && letters_of(run).all(|l| l.len() > 2 && lex::spells_word(l)) && !pits.is_empty();
-            return (accepted && !date).then_some((if after_word { at } else { 0 }, 0));
-        }
         let spelt = letters_of(sure).filter(|letters| letters.len() > 1).all(lex::spells_word)
             && sure.iter().filter(|token| is_wordlike(token)).count() * 3 > letters_of(sure).count();
         let pairs = letters_of(sure).all(|l| l.len() == 2 && l.chars().all(char::is_lowercase));
         let alphabet = pits.len() >= 6 && "abcdefabcdef".contains(&pits.to_lowercase());
-        let accepted = match (after_word, before_word) {
-            _ if spelt => !after_word && !before_word && (pairs || self.in_moves && self.run_together),
-            (false, false) => !pits.is_empty() || (self.in_moves && run.iter().any(is_move)),
-            _ if alphabet && !self.in_moves => false,
-            (false, true) => {
-                let initial = pits.len() == 1 && line.text[run[0].span.end..].starts_with(['.', ')']);
-                pits.len() >= 4 || (self.in_moves && !pits.is_empty() && !initial)
+        let accepted = match (run.after_word, run.next_word.is_some()) {
+            (false, false) if spelt => pairs || self.in_moves && self.run_together,
+            // "A." and "b)" head sections.
+            (false, false) => self.in_moves || pits.len() > usize::from(line.text.ends_with(['.', ')', ':'])),
+            _ if spelt || (alphabet && !self.in_moves) => false,
+            (false, true) if pits.len() < 4 => {
+                return (self.in_moves && !pits.is_empty()).then_some((0, run.tokens.len()));
             }
-            (true, _) if line.had_moves => self.number.is_none() && pits.len() >= 2,
-            (true, _) => pits.len() >= if labelled { 3 } else { LONG_RUN },
+            (false, true) => true,
+            (true, _) if line.had_moves => pits.len() >= if self.number.is_none() { 2 } else { LONG_RUN },
+            (true, _) => pits.len() >= if is_labelled(line.text, &run.tokens[first]) { 3 } else { LONG_RUN },
         };
-        accepted.then(|| (if after_word { run.iter().position(is_move).unwrap_or(0) } else { 0 }, 0))
+        accepted.then_some((if run.after_word { first } else { 0 }, 0))
     }
 
     fn emit(&mut self, line: &mut Line, run: &[Token], doubtful_head: usize, doubtful_end: bool) {
+        let gap_before = |at: usize| &line.text[run[at - 1].span.end..run[at].span.start];
+        let dashed = (1..run.len().saturating_sub(1))
+            .any(|at| is_move(&run[at - 1]) && is_move(&run[at]) && gap_before(at).contains(lex::is_dash));
         for (at, token) in run.iter().enumerate() {
             let gap = &line.text[line.done..token.span.start];
             let doubtful = at < doubtful_head || (doubtful_end && at + 1 == run.len());
@@ -292,7 +364,7 @@ impl Sifter {
                 && at >= doubtful_head
                 && at > 0
                 && !is_number(&run[at - 1])
-                && gap.contains(|c| lex::is_dash(c) || c == '.')
+                && gap.contains(|c| (lex::is_dash(c) && !dashed) || c == '.')
             {
                 return;
             }
@@ -301,10 +373,12 @@ impl Sifter {
             match &token.kind {
                 Kind::Letters(letters) => {
                     let one_case = letters.chars().all(char::is_lowercase) || letters.chars().all(char::is_uppercase);
-                    self.run_together = letters.len() > 1
-                        && (one_case
-                            || letters.len() == 2 && lex::spells_word(letters)
-                            || letters.starts_with(char::is_uppercase) && letters.len() == 2);
+                    let capital_pair = letters.len() == 2 && letters.starts_with(char::is_uppercase);
+                    self.run_together = letters.len() > 1 && (one_case || capital_pair);
+                    if letters.len() >= LONG_RUN && at > 0 && is_move(&run[at - 1]) {
+                        // Whole games may stand side by side as they would on lines of their own.
+                        line.push(Item::LineEnd);
+                    }
                     letters.chars().for_each(|c| line.push(Item::Move { text: c.into(), doubtful }));
                 }
                 Kind::Foreign(text) => line.push(Item::Move { text: text.clone(), doubtful }),
@@ -325,6 +399,7 @@ impl Sifter {
                 Kind::Aside(_) => line.push(Item::Skipped(written.replace('\n', " "))),
                 Kind::Tag(name, value) => {
                     self.number = None;
+                    self.positioned |= value.contains('/') && value.contains(':');
                     line.push(Item::Tag(name.clone(), value.clone()));
                 }
                 &Kind::Score(first, second) => line.push(Item::Score(first, second)),
@@ -332,21 +407,5 @@ impl Sifter {
             }
             line.advance(token.span.end);
         }
-    }
-}
-
-/// `South: f  North: D` has nothing but moves in it.
-fn drop_side_labels(tokens: &mut Vec<Token>, text: &str) {
-    let is_label = |token: &Token| {
-        let word = text[token.span.clone()].to_lowercase();
-        let initial = (word == "s" || word == "n") && text[token.span.end..].starts_with(':');
-        initial || ["south", "north", "süd", "nord"].contains(&word.as_str())
-    };
-    let only_labels = tokens.iter().enumerate().all(|(at, token)| {
-        let labels_a_move = || tokens.get(at + 1).is_some_and(|next| is_move(next) || next.kind == Kind::Pass);
-        token.kind != Kind::Word || (is_label(token) && labels_a_move())
-    });
-    if only_labels {
-        tokens.retain(|token| !is_label(token));
     }
 }

@@ -1,0 +1,298 @@
+//! `kauri engine`.
+//!
+//! One thread reads stdin and one searches. Both send events to the main thread, which alone writes.
+
+pub mod protocol;
+pub mod think;
+
+use crate::failure::{Exit, Failure};
+use crate::options::{HashFlag, TablesFlag, ThreadsFlag};
+use kauri_solver::internal::printable;
+use kauri_solver::{Analysis, Limits, Move, Position, Side, Solver, SolverOptions, TableError, Tables};
+use protocol::{Command, Go, MAX_LINE};
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Read, Write};
+use std::ops::RangeInclusive;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+const HASH_MIB: RangeInclusive<u64> = 1..=1 << 20;
+const THREADS: RangeInclusive<u64> = 1..=1024;
+const UNPACK_SEEDS: RangeInclusive<u64> = 0..=10;
+const OVERHEAD_MS: RangeInclusive<u64> = 0..=10_000;
+/// The most commands that may wait for a search to end; one more stops it.
+const MAX_WAITING: usize = 10_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    hash: HashFlag,
+    #[command(flatten)]
+    tables: TablesFlag,
+    #[command(flatten)]
+    threads: ThreadsFlag,
+}
+
+enum Event {
+    Command(Command),
+    EndOfInput,
+    Info(String),
+    Searched(Box<(Solver, Result<Analysis, TableError>)>),
+}
+
+struct Search {
+    stop: Arc<AtomicBool>,
+    infinite: bool,
+    /// The answer of an infinite search that ended early, held until `stop`.
+    answer: Option<Option<Move>>,
+}
+
+struct Engine {
+    events: mpsc::SyncSender<Event>,
+    tables: Arc<Tables>,
+    options: SolverOptions,
+    unpack: u8,
+    overhead: Duration,
+    /// `None` until needed, after an option has changed, and while a search has it.
+    solver: Option<Solver>,
+    /// The positions of the game; empty after a bad `position`, so that nothing is answered for the wrong one.
+    game: Vec<Position>,
+    search: Option<Search>,
+    waiting: VecDeque<Command>,
+    input_ended: bool,
+    quitting: bool,
+}
+
+fn say(line: &str) -> Result<(), Failure> {
+    Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+fn complain(message: &str) -> Result<(), Failure> {
+    say(&format!("info string error: {}", printable(message, 1000)))
+}
+
+fn answer(best: Option<Move>) -> Result<(), Failure> {
+    say(&best.map_or("bestmove 0000".into(), |best| format!("bestmove {best}")))
+}
+
+fn spin(name: &str, value: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
+    let wrong = || format!("{name} must be a whole number from {} to {}", range.start(), range.end());
+    value.parse().ok().filter(|number| range.contains(number)).ok_or_else(wrong)
+}
+
+fn read_commands(events: &mpsc::SyncSender<Event>) -> Option<()> {
+    let mut input = io::stdin().lock();
+    loop {
+        let mut line = Vec::new();
+        input.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line).ok().filter(|&bytes| bytes > 0)?;
+        let command = if line.len() == MAX_LINE && !line.ends_with(b"\n") {
+            input.skip_until(b'\n').ok()?;
+            let message = format!("the line is longer than {MAX_LINE} bytes");
+            Some(if line.starts_with(b"position") {
+                Command::Position(Err(message))
+            } else {
+                Command::Invalid(message)
+            })
+        } else {
+            Command::parse(&String::from_utf8_lossy(&line))
+        };
+        command.map_or(Ok(()), |command| events.send(Event::Command(command))).ok()?;
+    }
+}
+
+impl Engine {
+    fn introduce(&self) -> Result<(), Failure> {
+        say(concat!("id name kauri ", env!("CARGO_PKG_VERSION"), "\nid author the kauri project"))?;
+        for (name, now, range) in [
+            ("hash", self.options.hash_bytes as u64 >> 20, HASH_MIB),
+            ("threads", self.options.threads as u64, THREADS),
+            ("unpack", self.unpack.into(), UNPACK_SEEDS),
+            ("overhead", self.overhead.as_millis() as u64, OVERHEAD_MS),
+        ] {
+            say(&format!("option name {name} type spin default {now} min {} max {}", range.start(), range.end()))?;
+        }
+        let dir = printable(&self.tables.dir().to_string_lossy(), usize::MAX);
+        say(&format!("option name tables type string default {}\nugiok", if dir.is_empty() { "<empty>" } else { &dir }))
+    }
+
+    fn set_option(&mut self, name: &str, value: &str) -> Result<(), String> {
+        match name {
+            "hash" => {
+                self.options.hash_bytes = usize::try_from(spin(name, value, HASH_MIB)? << 20).unwrap_or(usize::MAX)
+            }
+            "threads" => self.options.threads = spin(name, value, THREADS)? as usize,
+            "unpack" => self.unpack = spin(name, value, UNPACK_SEEDS)? as u8,
+            "overhead" => self.overhead = Duration::from_millis(spin(name, value, OVERHEAD_MS)?),
+            "tables" if value.is_empty() || value == "<empty>" => self.tables = Arc::new(Tables::none()),
+            "tables" if !std::path::Path::new(value).is_dir() => {
+                return Err(format!("tables: {value} is not a directory"));
+            }
+            "tables" => self.tables = Arc::new(Tables::open(value).map_err(|error| error.to_string())?),
+            _ => return Err(format!("there is no option \"{name}\"")),
+        }
+        self.solver = None;
+        Ok(())
+    }
+
+    /// The solver, with its memory claimed, so that the first move does not pay for that.
+    fn take_solver(&mut self) -> Result<Solver, Failure> {
+        if let Some(solver) = self.solver.take() {
+            return Ok(solver);
+        }
+        if self.unpack > 0 {
+            match (1..=self.unpack).rfind(|&seeds| self.tables.covers(12, seeds)) {
+                Some(seeds) => self.tables.unpack(12, seeds).or_else(|error| complain(&error.to_string()))?,
+                None => complain("there are no tables to unpack")?,
+            }
+        }
+        let mut solver = Solver::new(self.tables.clone(), &self.options);
+        let mut limits = Limits::default();
+        limits.depth = Some(1);
+        solver.analyse(&Position::START, &limits)?;
+        Ok(solver)
+    }
+
+    fn go(&mut self, go: &Go) -> Result<(), Failure> {
+        go.complaint.as_deref().map_or(Ok(()), complain)?;
+        let Some(&position) = self.game.last() else {
+            complain("there is no valid position to search")?;
+            return answer(None);
+        };
+        let stop = Arc::new(AtomicBool::new(false));
+        let mut limits = think::limits(go, &position, self.overhead);
+        limits.stop = Some(stop.clone());
+        let (mut solver, events) = (self.take_solver()?, self.events.clone());
+        let work = move || {
+            let mut progress = |so_far: &Analysis| drop(events.try_send(Event::Info(think::info(so_far))));
+            let analysis = solver.analyse_with_progress(&position, &limits, &mut progress);
+            let _ = events.send(Event::Searched(Box::new((solver, analysis))));
+        };
+        let started = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
+        started.map_err(|error| Failure::Resource(format!("cannot start a search thread: {error}")))?;
+        self.search = Some(Search { stop, infinite: go.infinite, answer: None });
+        Ok(())
+    }
+
+    fn query(&self, question: &str) -> Result<(), Failure> {
+        let truth = |is: bool| if is { "true" } else { "false" };
+        let response = match (self.game.last(), question) {
+            (Some(position), "p1turn") => truth(position.to_move() == Side::South),
+            (Some(position), "gameover") => truth(position.winner().is_some()),
+            (Some(position), "result") => position.winner().map_or("none", |side| ["p1win", "p2win"][side as usize]),
+            (position, _) => {
+                complain(
+                    position.map_or("there is no valid position", |_| "the queries are p1turn, gameover and result"),
+                )?;
+                "unknown"
+            }
+        };
+        say(&format!("response {response}"))
+    }
+
+    fn obey(&mut self, command: Command) -> Result<(), Failure> {
+        match command {
+            Command::Ugi => self.introduce()?,
+            Command::IsReady => {
+                if self.search.is_none() {
+                    self.solver = Some(self.take_solver()?);
+                }
+                say("readyok")?;
+            }
+            // Proofs hold in every game, so the hash table is kept.
+            Command::NewGame => self.game = vec![Position::START],
+            Command::SetOption { name, value } => self.set_option(&name, &value).or_else(|error| complain(&error))?,
+            Command::Position(Ok(game)) => self.game = game,
+            Command::Position(Err(error)) => {
+                self.game.clear();
+                complain(&format!("position: {error}"))?;
+            }
+            Command::Go(go) => self.go(&go)?,
+            Command::Stop => self.stop(),
+            Command::Query(question) => self.query(&question)?,
+            Command::Quit => self.quitting = true,
+            Command::Invalid(error) => complain(&error)?,
+        }
+        Ok(())
+    }
+
+    fn stop(&self) {
+        self.search.iter().for_each(|search| search.stop.store(true, Ordering::Relaxed));
+    }
+
+    /// Carries out waiting commands in order, up to one that must wait for the search.
+    fn advance(&mut self) -> Result<(), Failure> {
+        loop {
+            let needs_idle = |command: &Command| {
+                matches!(command, Command::NewGame | Command::SetOption { .. } | Command::Position(_) | Command::Go(_))
+            };
+            if let Some(search) = &self.search {
+                let blocked = self.waiting.front().is_some_and(needs_idle);
+                let abandoned = search.infinite && (blocked || (self.input_ended && self.waiting.is_empty()));
+                if abandoned || self.quitting || self.waiting.len() > MAX_WAITING {
+                    self.stop();
+                }
+                if let Some(best) = search.answer.filter(|_| !search.infinite || search.stop.load(Ordering::Relaxed)) {
+                    self.search = None;
+                    answer(best)?;
+                } else if blocked {
+                    return Ok(());
+                }
+            }
+            let Some(command) = self.waiting.pop_front() else { return Ok(()) };
+            self.obey(command)?;
+        }
+    }
+
+    fn handle(&mut self, event: Event) -> Result<(), Failure> {
+        match event {
+            Event::Command(command) => {
+                // These two do not wait their turn to end the search.
+                self.quitting |= command == Command::Quit;
+                if command == Command::Stop && !self.waiting.iter().any(|waiting| matches!(waiting, Command::Go(_))) {
+                    self.stop();
+                }
+                self.waiting.push_back(command);
+            }
+            Event::EndOfInput => self.input_ended = true,
+            Event::Info(line) => say(&line)?,
+            Event::Searched(searched) => {
+                let (solver, analysis) = *searched;
+                let analysis = analysis?;
+                say(&think::info(&analysis))?;
+                self.solver = Some(solver);
+                self.search.iter_mut().for_each(|search| search.answer = Some(think::choose(&analysis, &self.game)));
+            }
+        }
+        self.advance()
+    }
+}
+
+pub fn run(args: &Args) -> Exit {
+    let (events, inbox) = mpsc::sync_channel(64);
+    let mut engine = Engine {
+        events: events.clone(),
+        tables: args.tables.open()?,
+        options: args.hash.options(args.threads),
+        unpack: 0,
+        overhead: Duration::from_millis(10),
+        solver: None,
+        game: vec![Position::START],
+        search: None,
+        waiting: VecDeque::new(),
+        input_ended: false,
+        quitting: false,
+    };
+    std::thread::spawn(move || {
+        read_commands(&events);
+        events.send(Event::EndOfInput)
+    });
+    for event in inbox {
+        engine.handle(event)?;
+        if (engine.quitting || engine.input_ended) && engine.search.is_none() {
+            break;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -28,7 +28,11 @@ fn own_engine() -> String {
 /// `cargo test` builds the examples, but not when it is given one test to run.
 fn random_engine() -> String {
     let path = Path::new(PROGRAM).with_file_name("examples").join("random_engine");
-    assert!(path.exists(), "first run: cargo build --example random_engine");
+    if !path.exists() {
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--example", "random_engine", "--target-dir"]).arg(path.ancestors().nth(3).unwrap());
+        run(build.args((!cfg!(debug_assertions)).then_some("--release")), "").exits(0);
+    }
     path.to_str().unwrap().to_owned()
 }
 

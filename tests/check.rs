@@ -130,11 +130,18 @@ fn a_blunder_beyond_the_tables_is_proved_by_search() {
 
 #[test]
 fn an_annotated_record_reads_back_and_annotates_to_itself() {
-    let records = format!("Club night\n1. f! D {{kept}} 2. e (+3) - and so on\n\n{}\n{}", published(), planted().0);
+    let records =
+        format!("Club night\n1. f! D {{kept}} 2. e (+3) - and so on\n1. d B 1-0\n\n{}\n{}", published(), planted().0);
     let annotated = with_tables(&["--annotate"], &records).exits(0).stdout;
-    for text in
-        ["?? {kauri: blunder, turns a win", "?! {kauri: inaccuracy", "f! D {kept}", "Club night", "and so on", "(+3)"]
-    {
+    for text in [
+        "?? {kauri: blunder, turns a win",
+        "?! {kauri: inaccuracy",
+        "f! D {kept}",
+        "Club night",
+        "and so on",
+        "(+3)",
+        "[Result \"1-0\"]",
+    ] {
         assert!(annotated.contains(text), "{text}");
     }
     let graded = |text: &str| {

@@ -183,6 +183,7 @@ fn moves_beside_prose_are_kept() {
             "1. f D 2. e F bad! 3. b a bad face",
             "1. f D 2. e F. Then came 3. b",
             "f-D-e-F-b resigns",
+            "<f> <D> <e> <F> <b>",
             "1. f D 2. e F 3. b c was better",
             "Move 1: f D\nMove 2: e F\nMove 3: b",
             "<p>1. f D 2. <b>e</b> F<br/>3. b</p>",

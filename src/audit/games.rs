@@ -157,7 +157,8 @@ impl Match {
         json!({
             "games": self.lengths.len(), "wins": self.wins, "losses": self.losses, "level": self.level,
             "endless": self.endless, "score": self.score().fraction(), "interval": self.score().interval(),
-            "thrown": self.thrown, "thrown_per_game": thrown_per_game, "moves": self.engine_moves, "unknown": self.unjudged,
+            "thrown": self.thrown, "thrown_per_game": thrown_per_game,
+            "moves": self.engine_moves, "unknown": self.unjudged,
             "length": {"mean": mean, "min": self.lengths.iter().min(), "max": self.lengths.iter().max()},
             "branching": branching, "records": self.archive.name, "mistakes": self.worst.json(),
         })

@@ -166,7 +166,10 @@ pub fn annotated(mut game: Game, grading: &Grading) -> Game {
             remarks.push(format!("{winner} has a proved win"));
         }
         // The record is written with the true captures, so what it said before is kept as a comment.
-        ply.comments.extend(game.warnings.iter().filter(|w| w.ply == plies).map(|w| w.message.clone()));
+        for warning in game.warnings.iter().filter(|warning| warning.ply == plies) {
+            ply.comments.retain(|comment| *comment != warning.message);
+            ply.comments.push(warning.message.clone());
+        }
         ply.comments.extend((!remarks.is_empty()).then(|| format!("{OWN_COMMENT}{}", remarks.join("; "))));
     }
     let end = game.end();

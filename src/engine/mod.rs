@@ -250,7 +250,7 @@ impl Engine {
             Event::Command(command) => {
                 // These two do not wait their turn to end the search.
                 self.quitting |= command == Command::Quit;
-                if command == Command::Stop && !self.waiting.iter().any(|waiting| matches!(waiting, Command::Go(_))) {
+                if command == Command::Stop {
                     self.stop();
                 }
                 self.waiting.push_back(command);

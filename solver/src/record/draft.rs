@@ -240,6 +240,9 @@ impl Draft {
 
     /// A score may name either player first and may count the seeds left, but no store ever shrinks.
     fn check_result(&mut self) {
+        if let (Some((first, second)), None) = (self.score, self.game.tag("Result")) {
+            self.game.tags.push(("Result".into(), format!("{first}-{second}")));
+        }
         let tagged = self.game.tag("Result").and_then(|text| lex::score(text.trim())).map(|(score, _)| score);
         let (Some((first, second)), Some(last)) = (self.score.or(tagged), self.game.plies.last()) else { return };
         let end = last.sowing.position;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 /// Words that could be read as moves, since they use only the letters a–f.
-const WORDS: &str = "ab abba abbe abe abed accede acceded ace aced ad ada add added baa babe bad bade be bea bead beaded \
-    bed bedded bee beef beefed cab cad cafe cede ceded da dab dad de dead deaf deb dec decade decaf dee deed deface \
-    defaced ebb ebbe ebbed ed efface effaced fab facade face faced fad fade faded feb fed fee feed";
+const WORDS: &str = "ab abba abbe abe abed accede acceded ace aced ad ada add added baa babe bad bade be bea bead \
+    beaded bed bedded bee beef beefed cab cad cafe cede ceded da dab dad de dead deaf deb dec decade decaf dee deed \
+    deface defaced ebb ebbe ebbed ed efface effaced fab facade face faced fad fade faded feb fed fee feed";
 const PASSES: [&str; 7] = ["pass", "passes", "passed", "passe", "passt", "paßt", "pasa"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -201,7 +201,10 @@ fn bare_captures(text: &str, sign: char) -> Option<(Kind, &str)> {
 fn html_tag(text: &str) -> Option<&str> {
     let inside = text.strip_prefix('<')?.trim_start_matches('/');
     let name = run_of(inside, |c| c.is_ascii_alphabetic());
-    inside[name.len()..].trim_start_matches([' ', '/']).strip_prefix('>').filter(|_| !name.is_empty())
+    let after = inside[name.len()..].trim_start_matches([' ', '/']).strip_prefix('>')?;
+    // Without an end tag to follow, `<b>` is a move in angle brackets.
+    let is_closed = || text.starts_with("</") || after.split_once('<').is_some_and(|(_, next)| next.starts_with('/'));
+    (!name.chars().all(is_pit) || (!name.is_empty() && is_closed())).then_some(after)
 }
 
 /// The tokens of a line. Anything else in it is a separator.
@@ -259,8 +262,9 @@ fn letters(text: &str) -> (Kind, &str) {
     if let Some(ending) = rest.strip_prefix(['\'', '’']).filter(|rest| rest.starts_with(char::is_lowercase)) {
         return (Kind::Word, ending.trim_start_matches(char::is_alphabetic));
     }
+    let follows_number = |c: char| c.is_alphabetic() || ".)…".contains(c);
     match digits(rest) {
-        Some((_, after)) if run.len() == 1 && !after.starts_with(|c: char| c.is_alphabetic() || ".)…".contains(c)) => {
+        Some((_, after)) if run.len() == 1 && !after.starts_with(follows_number) => {
             (Kind::Foreign(text[..text.len() - after.len()].to_owned()), after)
         }
         _ => (word(run), rest),

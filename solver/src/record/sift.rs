@@ -303,7 +303,7 @@ impl Sifter {
         let expected = self.number.is_some_and(|last| value == last + 1 || (second && value == last));
         let count = pits_of(&run.sure()[at..]).len();
         let labelled = is_labelled(line.text, &run.tokens[at]);
-        let is_subject = run.next_word.is_some_and(is_verb);
+        let is_subject = count <= 4 && run.next_word.is_some_and(is_verb);
         let opens = value == 1 || self.positioned;
         let accepted = match (run.after_word, run.next_word.is_some()) {
             (true, _) if line.had_moves && expected => return Some((0, at)),

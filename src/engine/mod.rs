@@ -98,7 +98,9 @@ fn read_commands(events: &mpsc::SyncSender<Event>) -> Option<()> {
         } else {
             Command::parse(&String::from_utf8_lossy(&line))
         };
-        command.map_or(Ok(()), |command| events.send(Event::Command(command))).ok()?;
+        if let Some(command) = command {
+            events.send(Event::Command(command)).ok()?;
+        }
     }
 }
 
@@ -286,7 +288,7 @@ pub fn run(args: &Args) -> Exit {
     };
     std::thread::spawn(move || {
         read_commands(&events);
-        events.send(Event::EndOfInput)
+        let _ = events.send(Event::EndOfInput);
     });
     for event in inbox {
         engine.handle(event)?;

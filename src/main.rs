@@ -1,15 +1,19 @@
 //! The `kauri` program.
 
 mod audit;
+mod build;
 mod check;
 mod draw;
 mod engine;
 mod failure;
+mod figures;
 mod json;
 mod options;
 mod perft;
 mod query;
 mod serve;
+mod stats;
+mod verify;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -24,6 +28,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Build the endgame tables that are missing
+    Build(build::Args),
     /// Say who wins a position, and how
     Query(query::Args),
     /// Grade every move of recorded games
@@ -32,6 +38,10 @@ enum Command {
     Audit(audit::Args),
     /// Play over UGI on stdin and stdout
     Engine(engine::Args),
+    /// Check the tables: checksums, and with --deep every entry against the rules
+    Verify(verify::Args),
+    /// Show what each table holds
+    Stats(stats::Args),
     /// Count move paths, to compare implementations of the rules
     Perft(perft::Args),
     /// Serve the explorer page and the HTTP API
@@ -44,6 +54,9 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Engine(args) => engine::run(&args),
+        Command::Build(args) => build::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Stats(args) => stats::run(&args),
         Command::Perft(args) => perft::run(&args),
         Command::Serve(args) => serve::run(&args),
     };

@@ -45,6 +45,11 @@ pub struct ThreadsFlag {
 }
 
 impl ThreadsFlag {
+    /// The flag with another default.
+    pub fn or(self, default: usize) -> ThreadsFlag {
+        ThreadsFlag { threads: self.threads.or(u16::try_from(default).ok()) }
+    }
+
     pub fn count(self) -> usize {
         self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
     }

@@ -12,6 +12,7 @@
 mod analysis;
 mod board;
 mod grade;
+mod memory;
 mod notation;
 mod perft;
 mod position;
@@ -35,8 +36,12 @@ pub use value::{Outcome, Value};
 pub mod internal {
     pub use crate::analysis::alpha_beta_alone;
     pub use crate::board::{Board, Sown};
+    pub use crate::memory::huge_vec;
     pub use crate::record::capture_note;
     pub use crate::search::net;
     pub use crate::search::node::{Edge, Node};
+    pub use crate::tables::error::{Flaw, shown};
+    pub use crate::tables::index::{COLUMNS, MAX_TABLE_SEEDS, ROWS, TableId, layouts, locate};
+    pub use crate::tables::{codec::*, file::TableFile, format::*, rans::Model};
     pub use crate::text::{printable, shell_word};
 }

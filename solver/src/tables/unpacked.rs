@@ -1,0 +1,42 @@
+//! A table's values held uncompressed in memory.
+
+use super::codec::SIDE;
+use super::error::TableError;
+use super::file::TableFile;
+use crate::memory::huge_vec;
+use rayon::prelude::*;
+
+/// Half a byte a board where the values allow it, else a byte.
+pub struct Unpacked {
+    bytes: Vec<u8>,
+    columns: usize,
+    halved: bool,
+}
+
+impl Unpacked {
+    pub fn new(file: &TableFile) -> Result<Unpacked, TableError> {
+        let id = file.header().id;
+        let (columns, halved) = (id.columns(), id.values() <= 16);
+        let band_bytes = (SIDE * columns) >> u8::from(halved);
+        let length = id.rows().div_ceil(SIDE).saturating_mul(band_bytes);
+        let mut bytes = huge_vec(length).map_err(|_| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
+        bytes.resize(length, 0);
+        bytes.par_chunks_mut(band_bytes).enumerate().try_for_each(|(band, out)| {
+            if !halved {
+                return file.read_values(band, out, columns);
+            }
+            let mut values = vec![0; SIDE * columns];
+            file.read_values(band, &mut values, columns)?;
+            out.iter_mut().zip(values.as_chunks().0).for_each(|(out, [low, high])| *out = low | high << 4);
+            Ok(())
+        })?;
+        file.release_pages();
+        Ok(Unpacked { bytes, columns, halved })
+    }
+
+    #[inline]
+    pub fn value(&self, row: usize, column: usize) -> u8 {
+        let board = row * self.columns + column;
+        if self.halved { self.bytes[board / 2] >> (4 * (board % 2)) & 15 } else { self.bytes[board] }
+    }
+}

@@ -1,0 +1,122 @@
+//! What `kauri build` shows: progress, a line for each table, and a query to try.
+
+use crate::failure::{Failure, note};
+use crate::figures::{bits_a_board, grouped, progress_bar, span};
+use crate::options::TablesFlag;
+use bytesize::ByteSize;
+use indicatif::ProgressBar;
+use kauri_solver::internal::{TableId, shown};
+use kauri_solver::{Position, Tables};
+use kauri_tablegen::{BuildEvent, BuildOptions};
+use serde_json::json;
+use std::io::{self, Write};
+use std::time::Instant;
+
+pub struct Report {
+    json: bool,
+    bar: ProgressBar,
+    started: Instant,
+    /// Boards in the tables finished so far.
+    built: u64,
+    peak_memory: Option<u64>,
+    /// A failure to print does not stop the build; it is reported at the end.
+    unprinted: Option<io::Error>,
+}
+
+impl Report {
+    pub fn new(json: bool) -> Report {
+        Report { json, bar: ProgressBar::hidden(), started: Instant::now(), built: 0, peak_memory: None, unprinted: None }
+    }
+
+    fn note(&self, line: &str) {
+        self.bar.suspend(|| note(line));
+    }
+
+    /// Prints the result for one table, as `text` or as `fields` after the table's own.
+    fn table(&mut self, id: TableId, text: &str, mut fields: serde_json::Value) {
+        (fields["cowries"], fields["seeds"], fields["positions"]) = (json!(id.cowries()), json!(id.seeds()), json!(id.boards()));
+        let printed = self.bar.suspend(|| match self.json {
+            true => crate::json::write_line(&mut io::stdout(), &fields),
+            false => writeln!(io::stdout(), "{id} {:>15} boards  {text}", grouped(id.boards())),
+        });
+        self.unprinted = self.unprinted.take().or(printed.err());
+    }
+
+    fn advance(&self, id: TableId, share: f64) {
+        self.bar.set_message(id.to_string());
+        self.bar.set_position(self.built + (share * id.boards() as f64) as u64);
+    }
+
+    pub fn event(&mut self, event: &BuildEvent) {
+        match *event {
+            BuildEvent::Waiting => self.note("another build is using this directory; waiting for it to end"),
+            BuildEvent::Skipped(id) => self.table(id, "already built, skipped", json!({"status": "skipped"})),
+            BuildEvent::Replacing(fault) => {
+                self.note(&format!("{}; rebuilding the table", fault.to_string().lines().next().unwrap_or_default()));
+            }
+            BuildEvent::Planned(plan) => {
+                self.bar = progress_bar(plan.tables.iter().map(|table| table.id.boards()).sum(), true);
+                self.started = Instant::now();
+            }
+            BuildEvent::Resumed(id, share) => {
+                self.note(&format!("{id}: resuming from a checkpoint at {:.0}%", 100.0 * share));
+                self.advance(id, share);
+                self.bar.reset_eta();
+            }
+            BuildEvent::Checkpoint(id, share) => self.note(&format!("{id}: checkpoint written at {:.0}%", 100.0 * share)),
+            BuildEvent::Progress(id, share) => self.advance(id, share),
+            BuildEvent::Finished { id, elapsed, bytes: [values, distances], peak_memory, traffic } => {
+                (self.built, self.peak_memory) = (self.built + id.boards(), peak_memory);
+                let text = format!(
+                    "built in {:>9}  {:>10}  ({:.2} + {:.2} bits a board)",
+                    span(elapsed),
+                    ByteSize(values + distances).to_string(),
+                    bits_a_board(id, values),
+                    bits_a_board(id, distances)
+                );
+                let fields = json!({"status": "built", "seconds": elapsed.as_secs_f64(), "value_bytes": values,
+                    "distance_bytes": distances, "peak_memory_bytes": peak_memory, "traffic_bytes": traffic});
+                self.table(id, &text, fields);
+            }
+        }
+    }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+
+    /// Ends a build that went well.
+    pub fn summary(self, options: &BuildOptions, flag: &TablesFlag) -> Result<(), Failure> {
+        self.unprinted.map_or(Ok(()), Err)?;
+        if self.json {
+            return Ok(());
+        }
+        let mut out = io::stdout().lock();
+        writeln!(out)?;
+        if self.built > 0 {
+            let elapsed = self.started.elapsed();
+            let rate = self.built as f64 / elapsed.as_secs_f64() / 1e6;
+            let memory = self.peak_memory.map_or(String::new(), |peak| format!(", in {} of memory", ByteSize(peak)));
+            writeln!(out, "Built {} boards in {}: {rate:.1} million a second{memory}.", grouped(self.built), span(elapsed))?;
+        }
+        writeln!(out, "The tables to {} seeds are in {}", options.top.seeds(), shown(&options.dir))?;
+        let position = kauri_tablegen::longest(&options.dir, options.top)?;
+        let reduced = if options.top.cowries() < 12 { " --reduced" } else { "" };
+        writeln!(out, "\nTry the position that takes longest:\n  kauri query \"{position}\"{reduced}{}", flag.repeated())?;
+        if let Some(answer) = answer(&Tables::open(&options.dir)?, &position)? {
+            writeln!(out, "  {answer}")?;
+        }
+        Ok(())
+    }
+}
+
+fn answer(tables: &Tables, position: &Position) -> Result<Option<String>, Failure> {
+    let mut end = *position;
+    let analysis = tables.analyse(position)?;
+    for &played in &analysis.line {
+        end = end.try_play(played).map_or(end, |sowing| sowing.position);
+    }
+    Ok(end.winner().zip(analysis.line.first()).map(|(winner, first)| {
+        format!("({winner} wins; best play starts with {first} and decides the game in {} plies.)", analysis.line.len())
+    }))
+}

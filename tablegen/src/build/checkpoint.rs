@@ -1,0 +1,124 @@
+//! Saving a table's unfinished state, and going on from it with any number of threads and ranks.
+//!
+//! ```text
+//! for each shard: a zstd frame of its states, then one of its frontier
+//! the manifest (bincode), its CRC-32 (4 bytes), its length (8 bytes)
+//! ```
+//!
+//! A checkpoint that fails any check is dropped, and the table starts afresh.
+
+use super::output::Output;
+use super::workshop::Bench;
+use crate::error::{BuildError, writing};
+use crate::retro::{Deal, Shard, Team};
+use kauri_solver::internal::{Header, Kind, VERSION};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use zstd::zstd_safe::{CParameter, ParamSwitch};
+
+/// Raise this whenever the meaning of states or frontiers changes.
+const LAYOUT: u32 = 1;
+const LONGEST_MANIFEST: u64 = 64 << 20;
+
+/// How far a table has come.
+#[derive(Clone)]
+pub struct Stage {
+    pub pass: u8,
+    /// The distance of the frontier.
+    pub distance: usize,
+    /// The greatest distance of a won board in this pass.
+    pub longest_win: usize,
+    /// The distance file so far: its length, its sections and the table's summary.
+    pub header: Header,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    /// Layout, format version and shard size.
+    made_with: [u32; 3],
+    pass: u8,
+    distance: usize,
+    longest_win: usize,
+    header: Vec<u8>,
+    /// For each shard: its offset, the lengths of its two frames, and the boards in its frontier.
+    shards: Vec<u64>,
+}
+
+fn pack(shard: &Shard) -> io::Result<(Vec<u8>, [u64; 3])> {
+    // States hardly repeat, so skip the search for matches and keep the Huffman coding.
+    let mut zstd = zstd::bulk::Compressor::new(-1000)?;
+    zstd.set_parameter(CParameter::LiteralCompressionMode(ParamSwitch::Enable))?;
+    zstd.include_checksum(true)?;
+    let mut frames = zstd.compress(shard.states)?;
+    let frontier = zstd.compress(&shard.frontier.iter().flat_map(|news| news.to_le_bytes()).collect::<Vec<u8>>())?;
+    let sizes = [frames.len(), frontier.len(), shard.frontier.len()].map(|size| size as u64);
+    frames.extend(frontier);
+    Ok((frames, sizes))
+}
+
+/// Replaces the checkpoint in one step. The distance file must have been synced.
+pub fn save(
+    bench: &Bench,
+    deal: Deal,
+    stage: &Stage,
+    shards: &mut [Shard],
+    team: Team,
+    progress: impl FnMut(f64) -> Result<(), BuildError>,
+) -> Result<(), BuildError> {
+    let path = bench.next_checkpoint();
+    let mut output = Output::open(path.clone(), 0, team)?;
+    let mut places = vec![0; 4 * deal.shards()];
+    let placed = |_: &Output, shard: &Shard, offset, [states, frontier, boards]: [u64; 3]| {
+        places[4 * shard.number..][..4].copy_from_slice(&[offset, states, frontier, boards]);
+        Ok(())
+    };
+    output.append(deal, shards, |shard| pack(shard).map_err(writing(&path)), placed, progress)?;
+    team.cluster.sum(&mut places);
+    let Stage { pass, distance, longest_win, ref header } = *stage;
+    let made_with = [LAYOUT, VERSION, deal.shift];
+    let manifest = Manifest { made_with, pass, distance, longest_win, header: header.to_bytes(), shards: places };
+    let mut bytes = bincode::serde::encode_to_vec(&manifest, bincode::config::standard())
+        .map_err(|error| writing(&path)(io::Error::other(error)))?;
+    let (checksum, length) = (crc32fast::hash(&bytes), bytes.len() as u64);
+    bytes.extend(checksum.to_le_bytes().into_iter().chain(length.to_le_bytes()));
+    output.write_common(output.end, &bytes)?;
+    output.sync()?;
+    output.publish(&bench.checkpoint())
+}
+
+fn read(mut file: &File, from: SeekFrom, length: u64) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; usize::try_from(length).ok()?];
+    file.seek(from).and_then(|_| file.read_exact(&mut bytes)).ok()?;
+    Some(bytes)
+}
+
+fn manifest(bench: &Bench, deal: Deal) -> Option<Manifest> {
+    let file = File::open(bench.checkpoint()).ok()?;
+    let length = u64::from_le_bytes(read(&file, SeekFrom::End(-8), 8)?.try_into().ok()?).min(LONGEST_MANIFEST);
+    let bytes = read(&file, SeekFrom::End(-12 - length as i64), length + 4)?;
+    let (bytes, _) = bytes.split_last_chunk().filter(|(bytes, checksum)| crc32fast::hash(bytes).to_le_bytes() == **checksum)?;
+    let (manifest, _): (Manifest, _) = bincode::serde::decode_from_slice(bytes, bincode::config::standard()).ok()?;
+    (manifest.made_with == [LAYOUT, VERSION, deal.shift] && manifest.shards.len() == 4 * deal.shards()).then_some(manifest)
+}
+
+fn unpack(bench: &Bench, place: &[u64], shard: &mut Shard) -> Option<()> {
+    let &[offset, states, frontier, boards] = place else { return None };
+    let frames = read(&File::open(bench.checkpoint()).ok()?, SeekFrom::Start(offset), states + frontier)?;
+    let (states, frontier) = frames.split_at(states as usize);
+    zstd::bulk::decompress_to_buffer(states, shard.states).ok().filter(|&length| length == shard.states.len())?;
+    let frontier = zstd::bulk::decompress(frontier, 4 * boards as usize).ok()?;
+    shard.frontier = frontier.as_chunks().0.iter().map(|&news| u32::from_le_bytes(news)).collect();
+    Some(())
+}
+
+/// Fills this rank's shards from the checkpoint. On `None` they may hold anything.
+pub fn load(bench: &Bench, deal: Deal, shards: &mut [Shard], team: Team) -> Option<Stage> {
+    let Manifest { pass, distance, longest_win, header, shards: places, .. } = manifest(bench, deal)?;
+    let mut header = Header::from_bytes(&header).ok().filter(|header| header.id == deal.id)?;
+    header.sections.truncate(pass.into());
+    bench.table_file(Kind::Distances).metadata().ok().filter(|file| file.len() >= header.file_bytes)?;
+    team.pool.install(|| shards.par_iter_mut().try_for_each(|shard| unpack(bench, &places[4 * shard.number..][..4], shard)))?;
+    Some(Stage { pass, distance, longest_win, header })
+}

@@ -1,0 +1,77 @@
+//! What building a table takes. The constants are measured; `docs/building.md` has the comparison.
+
+use super::BuildOptions;
+use crate::retro::Deal;
+use kauri_solver::internal::{HEADER_BYTES, TableId, bands, record_bytes};
+use std::time::Duration;
+
+/// The program, its libraries, models and buffers.
+const FIXED_BYTES: f64 = 16e6;
+/// What MPI adds to that.
+const MPI_BYTES: f64 = 16e6;
+/// The frontier and the next one, at their largest.
+const FRONTIER_BYTES_A_BOARD: f64 = 0.17;
+/// A round of this many updates a board holds almost any frontier's, which is the fastest.
+const ROUND_UPDATES_A_BOARD: f64 = 0.04;
+const SMALLEST_ROUND: f64 = (1 << 16) as f64;
+/// Larger rounds than this, over a rank's threads, gain little.
+const LARGEST_ROUND: f64 = (1 << 28) as f64;
+/// Every move but a pass becomes an update.
+const UPDATES_A_BOARD: f64 = 3.13;
+const CHECKPOINT_BYTES_A_BOARD: f64 = 0.55;
+/// Of one thread on the machine of `docs/performance.md`.
+const NANOSECONDS_A_BOARD: f64 = 50.0;
+/// The coded values and distances by seeds, without index and header; the last stands for more seeds too.
+const BITS_A_BOARD: [f64; 7] = [4.0, 3.9, 3.6, 3.4, 3.2, 3.1, 3.0];
+
+/// What building one table is expected to take.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The table.
+    pub id: TableId,
+    /// Bytes of memory for each rank.
+    pub memory: u64,
+    /// Bytes of the finished files.
+    pub disk: u64,
+    /// Bytes of checkpoints.
+    pub scratch: u64,
+    /// Bytes sent between ranks, in all.
+    pub traffic: u64,
+    /// A rough time, which takes threads and ranks to scale perfectly.
+    pub time: Duration,
+    /// Updates that a thread posts in a round.
+    pub(super) round: usize,
+}
+
+impl Forecast {
+    pub(super) fn new(id: TableId, options: &BuildOptions, threads: usize, ranks: usize, cap: Option<u64>) -> Forecast {
+        let (deal, boards, seeds) = (Deal::new(id), id.boards() as f64, f64::from(id.seeds()));
+        let held = deal.hand(0, ranks).map(|shard| deal.boards(shard)).sum::<usize>() as f64;
+        let (threads, away) = (threads as f64, 1.0 - 1.0 / ranks as f64);
+
+        let edges = held / id.columns() as f64 * (8.0 * (UPDATES_A_BOARD * (seeds + 1.0) + 3.5) + 8.0);
+        let captures = 3000.0 * seeds * id.columns() as f64 / 4.0;
+        let each_thread = 3.0 * deal.boards(0) as f64 + 100.0 * deal.shards() as f64 + 128.0 * f64::from(id.values()).powi(4);
+        let fixed = FIXED_BYTES + if ranks > 1 { MPI_BYTES } else { 0.0 } + captures + threads * each_thread;
+        let needed = held * (1.0 + FRONTIER_BYTES_A_BOARD) + edges + fixed;
+        // An update that leaves its rank is also held in a message at each end.
+        let bytes_a_round_update = 4.0 * threads * (1.0 + 2.5 * away);
+        let spare = cap.map_or(f64::MAX, |cap| 0.97 * cap as f64 - needed);
+        let round = ((held * ROUND_UPDATES_A_BOARD).min(LARGEST_ROUND) / threads).min(spare / bytes_a_round_update).max(SMALLEST_ROUND);
+
+        let time = Duration::from_secs_f64(boards * NANOSECONDS_A_BOARD * 1e-9 / (threads * ranks as f64));
+        let bits = BITS_A_BOARD[usize::from(id.seeds()).min(BITS_A_BOARD.len() - 1)];
+        let indexes = (seeds + 2.0) * (bands(id) * record_bytes(id)) as f64;
+        Forecast {
+            id,
+            memory: (needed + round * bytes_a_round_update) as u64,
+            disk: (boards * bits / 8.0 + indexes) as u64 + 2 * HEADER_BYTES as u64,
+            // The old checkpoint stays until the new one is whole.
+            scratch: if time >= options.checkpoint_after { (2.0 * CHECKPOINT_BYTES_A_BOARD * boards) as u64 } else { 0 },
+            traffic: (4.0 * UPDATES_A_BOARD * boards * away) as u64,
+            time,
+            round: crate::retro::knob("ROUND", round as usize),
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Bringing a directory of tables up to date.
+
+mod checkpoint;
+mod forecast;
+mod output;
+mod section;
+mod table;
+mod workshop;
+
+pub use forecast::Forecast;
+
+use crate::cluster::Cluster;
+use crate::error::BuildError;
+use crate::retro::{Kernel, Team};
+use crate::{machine, verify};
+use kauri_solver::TableError;
+use kauri_solver::internal::{Kind, TableId};
+use std::path::PathBuf;
+use std::sync::{Arc, atomic::AtomicBool};
+use std::time::Duration;
+use workshop::Workshop;
+
+/// What to build, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// The directory of the tables.
+    pub dir: PathBuf,
+    /// The largest table; those with its cowries and fewer seeds are built first.
+    pub top: TableId,
+    /// The most memory that each rank may use; by default its share of what is free.
+    pub memory: Option<u64>,
+    /// A table expected to take at least this long gets checkpoints.
+    pub checkpoint_after: Duration,
+    /// Use no vector instructions in the retrograde analysis.
+    pub portable: bool,
+    /// Set this to stop the build.
+    pub stop: Arc<AtomicBool>,
+}
+
+impl BuildOptions {
+    /// The defaults.
+    pub fn new(dir: impl Into<PathBuf>, top: TableId) -> BuildOptions {
+        let checkpoint_after = Duration::from_secs(90);
+        BuildOptions { dir: dir.into(), top, memory: None, checkpoint_after, portable: false, stop: Arc::default() }
+    }
+
+    fn tables(&self) -> impl Iterator<Item = TableId> + use<> {
+        self.top.lower().chain([self.top])
+    }
+}
+
+/// What a build tells its first rank as it goes.
+#[derive(Debug)]
+pub enum BuildEvent<'a> {
+    /// Another build holds the directory; this one goes on after it.
+    Waiting,
+    /// A table is there and sound.
+    Skipped(TableId),
+    /// A table is faulty and will be replaced.
+    Replacing(&'a TableError),
+    /// These tables will be built.
+    Planned(&'a Plan),
+    /// A table goes on from a checkpoint, with this share of its work done.
+    Resumed(TableId, f64),
+    /// A checkpoint of a table has been written, with this share of its work done.
+    Checkpoint(TableId, f64),
+    /// This share of a table's work is done.
+    Progress(TableId, f64),
+    /// A table has been published.
+    Finished {
+        /// The table.
+        id: TableId,
+        /// The time it took.
+        elapsed: Duration,
+        /// The sizes of its value and distance files.
+        bytes: [u64; 2],
+        /// The most memory that any rank has held, where the system says.
+        peak_memory: Option<u64>,
+        /// The bytes sent between ranks.
+        traffic: u64,
+    },
+}
+
+/// What a build has to do, and what there is to do it with.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The tables to build, in order.
+    pub tables: Vec<Forecast>,
+    /// The memory that each rank may use, if known.
+    pub memory_available: Option<u64>,
+    /// The free disk space, if known.
+    pub disk_available: Option<u64>,
+    dir: PathBuf,
+}
+
+impl Plan {
+    fn new(options: &BuildOptions, ids: &[TableId], threads: usize, ranks: usize, neighbours: usize) -> Plan {
+        let free = machine::free_memory().map(|free| free / neighbours as u64);
+        let memory_available = options.memory.into_iter().chain(free).min();
+        Plan {
+            tables: ids.iter().map(|&id| Forecast::new(id, options, threads, ranks, memory_available)).collect(),
+            memory_available,
+            disk_available: machine::free_disk(&options.dir).map(|free| free + workshop::bytes_in(&options.dir)),
+            dir: options.dir.clone(),
+        }
+    }
+
+    /// The most memory that a rank needs at any time.
+    pub fn memory(&self) -> u64 {
+        self.tables.iter().map(|table| table.memory).max().unwrap_or(0)
+    }
+
+    /// The disk space of the finished tables.
+    pub fn disk(&self) -> u64 {
+        self.tables.iter().map(|table| table.disk).sum()
+    }
+
+    /// The further disk space needed while building.
+    pub fn scratch(&self) -> u64 {
+        self.tables.iter().map(|table| table.scratch).max().unwrap_or(0)
+    }
+
+    /// Says why the build would be refused, if it would.
+    pub fn check(&self) -> Result<(), BuildError> {
+        let largest = self.tables.iter().max_by_key(|table| table.memory);
+        if let Some((table, available)) = largest.zip(self.memory_available).filter(|(table, free)| table.memory > *free) {
+            return Err(BuildError::Memory { id: table.id, needed: table.memory, available });
+        }
+        let needed = self.disk() + self.scratch();
+        match self.disk_available.filter(|&available| needed > available) {
+            Some(available) => Err(BuildError::Disk { dir: self.dir.clone(), needed, available }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Forecasts a build on `ranks` ranks of this many threads, each rank on a machine like this one.
+/// It reads headers only, and writes nothing.
+pub fn plan(options: &BuildOptions, threads: usize, ranks: usize) -> Plan {
+    let missing: Vec<TableId> = options.tables().filter(|&id| verify::open_pair(&options.dir, id).is_err()).collect();
+    Plan::new(options, &missing, threads, ranks, 1)
+}
+
+/// The tables that are missing or faulty, and the faults.
+fn survey(options: &BuildOptions, pool: &rayon::ThreadPool) -> Result<Vec<(TableId, Option<TableError>)>, BuildError> {
+    let mut wanted = Vec::new();
+    for id in options.tables() {
+        match pool.install(|| verify::check_files(&options.dir, id)) {
+            Ok(()) => {}
+            Err(TableError::Missing { .. }) if !Kind::Values.path(&options.dir, id).exists() => wanted.push((id, None)),
+            // What cannot be read, or comes from a later program, may well be sound.
+            Err(error @ (TableError::Io { .. } | TableError::Newer { .. })) => return Err(error.into()),
+            Err(fault) => wanted.push((id, Some(fault))),
+        }
+    }
+    Ok(wanted)
+}
+
+/// Takes the directory if there is work to do in it, and says what that is.
+fn prepare(
+    options: &BuildOptions,
+    pool: &rayon::ThreadPool,
+    report: &mut dyn FnMut(BuildEvent),
+) -> Result<(Option<Workshop>, Vec<TableId>), BuildError> {
+    let (workshop, wanted) = match Workshop::enter(&options.dir, &options.stop, &mut || report(BuildEvent::Waiting)) {
+        Ok(workshop) => (Some(workshop), survey(options, pool)?),
+        // A read-only directory is fine if it has everything.
+        Err(BuildError::Write { .. }) if survey(options, pool).is_ok_and(|wanted| wanted.is_empty()) => (None, Vec::new()),
+        Err(error) => return Err(error),
+    };
+    for id in options.tables() {
+        match wanted.iter().find(|(wanted, _)| *wanted == id) {
+            None => report(BuildEvent::Skipped(id)),
+            Some((_, Some(fault))) => report(BuildEvent::Replacing(fault)),
+            Some((_, None)) => {}
+        }
+    }
+    Ok((workshop, wanted.into_iter().map(|(id, _)| id).collect()))
+}
+
+/// Builds every table up to `options.top` that is missing or faulty. All ranks call it together.
+///
+/// After an error on a cluster the caller must end the whole job: other ranks may be waiting.
+pub fn build(
+    options: &BuildOptions,
+    pool: &rayon::ThreadPool,
+    cluster: &dyn Cluster,
+    report: &mut dyn FnMut(BuildEvent),
+) -> Result<(), BuildError> {
+    let report: &mut dyn FnMut(BuildEvent) = if cluster.is_first() { report } else { &mut |_| {} };
+    let prepared = if cluster.is_first() { prepare(options, pool, report) } else { Ok((None, Vec::new())) };
+    let (_workshop, wanted) = cluster.agree(prepared)?;
+    let mask = cluster.total(wanted.iter().map(|id| 1 << id.seeds()).sum());
+    let wanted: Vec<TableId> = options.tables().filter(|id| mask >> id.seeds() & 1 == 1).collect();
+
+    let plan = Plan::new(options, &wanted, pool.current_num_threads(), cluster.ranks(), cluster.ranks_on_this_machine());
+    cluster.agree(plan.check())?;
+    report(BuildEvent::Planned(&plan));
+    let team = Team { cluster, pool, kernel: if options.portable { Kernel::Portable } else { Kernel::best() } };
+    plan.tables.iter().try_for_each(|table| table::build(options, table, plan.memory_available, team, report))
+}

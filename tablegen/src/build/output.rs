@@ -1,0 +1,92 @@
+//! A file that all ranks write to, each at its own offsets.
+
+use crate::error::{BuildError, writing};
+use crate::retro::{Deal, Shard, Team};
+use rayon::prelude::*;
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+/// Shards that each thread packs before the results are written.
+const WAVE: usize = 8;
+
+pub struct Output<'a> {
+    file: File,
+    path: PathBuf,
+    team: Team<'a>,
+    /// Where the next part goes. All ranks agree on it.
+    pub end: u64,
+}
+
+impl<'a> Output<'a> {
+    /// Opens or creates the file on every rank, cut or stretched to `length`.
+    pub fn open(path: PathBuf, length: u64, team: Team<'a>) -> Result<Output<'a>, BuildError> {
+        if team.cluster.is_first() {
+            let file = File::options().write(true).create(true).truncate(false).open(&path);
+            file.and_then(|file| file.set_len(length)).map_err(writing(&path))?;
+        }
+        team.cluster.meet();
+        let file = File::options().write(true).open(&path).map_err(writing(&path))?;
+        Ok(Output { file, path, team, end: length })
+    }
+
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<(), BuildError> {
+        let mut file = &self.file;
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes)).map_err(writing(&self.path))
+    }
+
+    /// Writes bytes that all ranks have, once.
+    pub fn write_common(&self, offset: u64, bytes: &[u8]) -> Result<(), BuildError> {
+        if self.team.cluster.is_first() { self.write_at(offset, bytes) } else { Ok(()) }
+    }
+
+    /// Appends what `pack` makes of each shard, in the order of the table whoever owns them.
+    ///
+    /// `placed` is then told the offset, and is given whatever else `pack` returned. `wave_done` is
+    /// told the share of the shards that has been written.
+    pub fn append<T: Send>(
+        &mut self,
+        deal: Deal,
+        shards: &mut [Shard],
+        pack: impl Fn(&mut Shard) -> Result<(Vec<u8>, T), BuildError> + Sync,
+        mut placed: impl FnMut(&Output, &Shard, u64, T) -> Result<(), BuildError>,
+        mut wave_done: impl FnMut(f64) -> Result<(), BuildError>,
+    ) -> Result<(), BuildError> {
+        let Team { cluster, pool, .. } = self.team;
+        let threads = cluster.total(pool.current_num_threads() as u64) as usize / cluster.ranks();
+        let (each, all) = (WAVE * threads, WAVE * threads * cluster.ranks());
+        let mut waves = shards.chunks_mut(each);
+        for first in (0..deal.shards()).step_by(all) {
+            let wave = waves.next().unwrap_or_default();
+            let packed = pool.install(|| wave.par_iter_mut().with_max_len(1).map(&pack).collect::<Result<Vec<_>, _>>())?;
+            let mut offsets = vec![0; all];
+            wave.iter().zip(&packed).for_each(|(shard, (bytes, _))| offsets[shard.number - first] = bytes.len() as u64);
+            cluster.sum(&mut offsets);
+            self.end = offsets.iter_mut().fold(self.end, |start, length| start + std::mem::replace(length, start));
+            for (shard, (bytes, rest)) in wave.iter().zip(packed) {
+                self.write_at(offsets[shard.number - first], &bytes)?;
+                placed(self, shard, offsets[shard.number - first], rest)?;
+            }
+            wave_done(((first + all) as f64 / deal.shards() as f64).min(1.0))?;
+        }
+        Ok(())
+    }
+
+    /// Returns once every rank's writes are on the disk.
+    pub fn sync(&self) -> Result<(), BuildError> {
+        self.file.sync_all().map_err(writing(&self.path))?;
+        self.team.cluster.meet();
+        Ok(())
+    }
+
+    /// Gives the file, which must have been synced, its final name in one step.
+    pub fn publish(self, path: &Path) -> Result<(), BuildError> {
+        if self.team.cluster.is_first() {
+            std::fs::rename(&self.path, path).map_err(writing(path))?;
+            // Makes the new name survive a power cut, where directories can be synced.
+            let _ = path.parent().map(|dir| File::open(dir).and_then(|dir| dir.sync_all()));
+        }
+        self.team.cluster.meet();
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Compressing one plane of a solved table into its file.
+
+use super::output::Output;
+use crate::error::BuildError;
+use crate::retro::{Deal, Shard, Team};
+use kauri_solver::internal::{Encoder, Model, Plane, Run, SIDE, Section, add_hashes, bands, index_entry, record_bytes};
+use rayon::prelude::*;
+use std::sync::Mutex;
+
+/// The model is trained on at least this many boards, from bands spread evenly over the table.
+const TRAINING_BOARDS: u64 = 12 << 20;
+/// And on at least one band in this many.
+const SPARSEST_TRAINING: u64 = 47;
+
+/// A plane, and how to get it from the states.
+pub struct Source<'a> {
+    pub deal: Deal,
+    pub plane: Plane,
+    /// Every entry is below this.
+    pub symbols: usize,
+    /// An entry is its state less this, or 0.
+    pub floor: u8,
+    /// Called on each band's states once they have been read for the last time.
+    pub afterwards: &'a (dyn Fn(&mut [u8]) + Sync),
+}
+
+impl Source<'_> {
+    fn entries<'b>(&self, states: &'b [u8], buffer: &'b mut Vec<u8>) -> &'b [u8] {
+        if self.floor == 0 {
+            return states;
+        }
+        buffer.clear();
+        buffer.extend(states.iter().map(|state| state.saturating_sub(self.floor)));
+        buffer
+    }
+
+    fn train(&self, shards: &[Shard], strips: &[Run], team: Team) -> Model {
+        let id = self.deal.id;
+        let every = ((id.boards() / TRAINING_BOARDS).min(SPARSEST_TRAINING) | 1) as usize;
+        let bands = shards.iter().flat_map(|shard| shard.states.chunks(SIDE * id.columns()).zip(shard.first_row / SIDE..));
+        let sample = Mutex::new(bands.filter(|(_, band)| band % every == 0));
+        let slots = self.plane.contexts(id) * Model::stride(self.symbols);
+        let count = |_| {
+            let (mut counts, mut encoder, mut buffer) = (vec![0u64; slots], Encoder::new(self.plane, self.symbols), Vec::new());
+            while let Some((states, band)) = sample.lock().ok().and_then(|mut sample| sample.next()) {
+                let (entries, band) = (self.entries(states, &mut buffer), Run::band(id, band));
+                for strip in strips {
+                    encoder.slots(entries, &band, strip).iter().for_each(|&slot| counts[slot as usize] += 1);
+                }
+            }
+            counts
+        };
+        let add = |mut all: Vec<u64>, more: Vec<u64>| {
+            all.iter_mut().zip(more).for_each(|(all, more)| *all += more);
+            all
+        };
+        let threads = team.pool.current_num_threads();
+        let mut counts = team.pool.install(|| (0..threads).into_par_iter().map(count).reduce_with(add)).unwrap_or_default();
+        team.cluster.sum(&mut counts);
+        Model::from_counts(self.symbols, &counts)
+    }
+
+    /// A shard's blocks, with their index records (offsets counted from the first block) and their hash.
+    fn pack(&self, shard: &mut Shard, strips: &[Run], model: &Model) -> (Vec<u8>, (Vec<u8>, [u64; 2])) {
+        let id = self.deal.id;
+        let (mut encoder, mut buffer) = (Encoder::new(self.plane, self.symbols), Vec::new());
+        let (mut blocks, mut index, mut hash) = (Vec::new(), Vec::new(), [0; 2]);
+        for (states, band) in shard.states.chunks_mut(SIDE * id.columns()).zip(shard.first_row / SIDE..) {
+            let (entries, band, first) = (self.entries(states, &mut buffer), Run::band(id, band), blocks.len());
+            for (row, entries) in band.range().zip(entries.chunks(id.columns())) {
+                hash = add_hashes(hash, self.plane.hash(row, entries));
+            }
+            index.extend((first as u64).to_le_bytes());
+            for strip in strips {
+                let start = blocks.len();
+                encoder.encode(model, entries, &band, strip, &mut blocks);
+                index.extend(index_entry(id, self.plane, band.number, strip.number, blocks.len() - first, &blocks[start..]));
+            }
+            (self.afterwards)(states);
+        }
+        (blocks, (index, hash))
+    }
+
+    /// Appends the plane to `output`. Returns where it lies and its part of the content hash.
+    pub fn write(
+        &self,
+        shards: &mut [Shard],
+        output: &mut Output,
+        team: Team,
+        progress: impl FnMut(f64) -> Result<(), BuildError>,
+    ) -> Result<(Section, [u64; 2]), BuildError> {
+        let id = self.deal.id;
+        let strips = Run::strips(id);
+        let model = self.train(shards, &strips, team);
+        let (section, packed) =
+            Section::new(output.end, self.symbols, &model).map_err(|_| BuildError::Allocation { id, bytes: 1 << 20 })?;
+        output.write_common(section.start, &packed)?;
+        output.end = section.record(id, bands(id));
+        let mut hash = [0; 2];
+        let placed = |output: &Output, shard: &Shard, offset: u64, (mut index, part): (Vec<u8>, [u64; 2])| {
+            for first in index.chunks_mut(record_bytes(id)).filter_map(|record| record.first_chunk_mut()) {
+                *first = (offset + u64::from_le_bytes(*first)).to_le_bytes();
+            }
+            hash = add_hashes(hash, part);
+            output.write_at(section.record(id, shard.first_row / SIDE), &index)
+        };
+        output.append(self.deal, shards, |shard| Ok(self.pack(shard, &strips, &model)), placed, progress)?;
+        team.cluster.sum(&mut hash);
+        Ok((section, hash))
+    }
+}

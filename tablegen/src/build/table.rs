@@ -1,0 +1,255 @@
+//! Building one table, from the lower tables to the published files.
+
+use super::checkpoint::{self, Stage};
+use super::output::Output;
+use super::section::Source;
+use super::workshop::Bench;
+use super::{BuildEvent, BuildOptions, Forecast};
+use crate::error::BuildError;
+use crate::retro::{self, Deal, Retro, Shard, Team};
+use crate::stats::{board_at, position_of};
+use crate::{machine, published, verify};
+use kauri_solver::TableError;
+use kauri_solver::internal::{DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes};
+use rayon::prelude::*;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+/// Measured shares of a table's work: the captures, the passes over quiet moves, and the two files.
+const CAPTURES: f64 = 0.10;
+const PASSES: f64 = 0.72;
+const DISTANCE_FILE: f64 = 0.10;
+const VALUE_FILE: f64 = 0.08;
+/// A checkpoint is due after this share. The rest of a quarter is for ending the step and writing.
+const BETWEEN_CHECKPOINTS: f64 = 0.195;
+
+/// Follows a table's progress, and stops it when asked to or when it outgrows its memory.
+struct Watch<'a> {
+    id: TableId,
+    options: &'a BuildOptions,
+    cap: Option<u64>,
+    report: &'a mut dyn FnMut(BuildEvent),
+    done: f64,
+}
+
+impl Watch<'_> {
+    fn reach(&mut self, done: f64) -> Result<(), BuildError> {
+        self.done = done;
+        (self.report)(BuildEvent::Progress(self.id, done.min(1.0)));
+        if self.options.stop.load(Relaxed) {
+            return Err(BuildError::Interrupted);
+        }
+        match self.cap.zip(machine::used_memory()).filter(|(cap, used)| used > cap) {
+            Some((available, needed)) => Err(BuildError::Memory { id: self.id, needed, available }),
+            None => Ok(()),
+        }
+    }
+
+    /// Counts boards, of which the whole table is worth `share`.
+    fn boards(&mut self, share: f64) -> impl FnMut(u64) -> Result<(), BuildError> {
+        move |boards| self.reach(self.done + share * boards as f64 / self.id.boards() as f64)
+    }
+
+    /// Follows a job that is worth `share` and says what part of it is done.
+    fn job(&mut self, share: f64) -> impl FnMut(f64) -> Result<(), BuildError> {
+        let start = self.done;
+        move |part| self.reach(start + share * part)
+    }
+}
+
+struct Job<'a> {
+    deal: Deal,
+    bench: Bench,
+    team: Team<'a>,
+    watch: Watch<'a>,
+}
+
+/// Builds and publishes one table whose lower tables are all there.
+pub fn build(
+    options: &BuildOptions,
+    forecast: &Forecast,
+    cap: Option<u64>,
+    team: Team,
+    report: &mut dyn FnMut(BuildEvent),
+) -> Result<(), BuildError> {
+    let (id, started) = (forecast.id, Instant::now());
+    let watch = Watch { id, options, cap, report, done: 0.0 };
+    let mut job = Job { deal: Deal::new(id), bench: Bench::new(&options.dir, id), team, watch };
+    let (bytes, traffic) = job.run(forecast.round).inspect_err(|error| match error {
+        BuildError::Elsewhere => {}
+        // Going on from the checkpoint would end the same way.
+        BuildError::WrongHash { .. } => job.bench.clear(),
+        _ => job.bench.sweep(),
+    })?;
+    let peak_memory = team.cluster.gather(machine::peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
+    report(BuildEvent::Finished { id, elapsed: started.elapsed(), bytes, peak_memory, traffic });
+    Ok(())
+}
+
+impl Job<'_> {
+    /// Returns the sizes of the two files, and the bytes sent between ranks.
+    fn run(&mut self, round: usize) -> Result<([u64; 2], u64), BuildError> {
+        let (deal, team) = (self.deal, self.team);
+        let boards = deal.hand(team.cluster.rank(), team.cluster.ranks()).map(|shard| deal.boards(shard)).sum();
+        let mut memory = retro::reserve(deal.id, boards)?;
+        team.pool.install(|| memory.par_extend(rayon::iter::repeat_n(0, boards)));
+        let mut retro = Retro::new(deal, &mut memory, round, team)?;
+        let mut stage = match self.resume(&mut retro) {
+            Some(stage) => stage,
+            None => self.start(&mut retro)?,
+        };
+        let mut distances = Output::open(self.bench.table_file(Kind::Distances), stage.header.file_bytes, team)?;
+        self.run_passes(&mut retro, &mut stage, &mut distances)?;
+        self.check_resolved(&retro)?;
+        let traffic = team.cluster.total(retro.traffic());
+        Ok((self.publish(&mut retro.shards, stage.header, distances)?, traffic))
+    }
+
+    /// Goes on from a checkpoint, if every rank finds it sound.
+    fn resume(&mut self, retro: &mut Retro) -> Option<Stage> {
+        let Team { cluster, pool, .. } = self.team;
+        if cluster.total(self.bench.checkpoint().exists().into()) == 0 {
+            return None;
+        }
+        let stage = checkpoint::load(&self.bench, self.deal, &mut retro.shards, self.team).filter(|stage| {
+            let check = || verify::check_unfinished(&self.bench.table_file(Kind::Distances), &stage.header);
+            !cluster.is_first() || pool.install(check).is_ok()
+        });
+        let stage = if cluster.total(stage.is_none().into()) == 0 { stage } else { None };
+        if let Some(stage) = &stage {
+            let settled = stage.header.summary.values.iter().sum::<u64>() as f64 / self.deal.id.boards() as f64;
+            let written = f64::from(stage.pass) / f64::from(retro.grid.states.passes);
+            self.watch.done = CAPTURES + PASSES * settled + DISTANCE_FILE * written;
+            (self.watch.report)(BuildEvent::Resumed(self.deal.id, self.watch.done));
+        } else {
+            if cluster.is_first() {
+                self.bench.clear();
+            }
+            retro.reopen();
+        }
+        stage
+    }
+
+    /// Gives every board its best capture, reading only this rank's rows of the lower tables.
+    fn start(&mut self, retro: &mut Retro) -> Result<Stage, BuildError> {
+        let id = self.deal.id;
+        let open = |lower| TableFile::require(&self.watch.options.dir, lower, Kind::Values);
+        let files = id.lower().map(open).collect::<Result<Vec<_>, TableError>>()?;
+        let width: usize = id.lower().map(TableId::columns).sum();
+        let lower = |first_row: usize, rows: usize| {
+            let mut values = vec![0; rows * width];
+            for (band, out) in (first_row / SIDE..).zip(values.chunks_mut(SIDE * width)) {
+                files.iter().try_fold(0, |column, file| {
+                    file.read_values(band, &mut out[column..], width).map(|()| column + file.header().id.columns())
+                })?;
+            }
+            Ok(values)
+        };
+        let mut count = self.watch.boards(CAPTURES);
+        retro.add_captures(lower, &mut |boards| {
+            files.iter().for_each(TableFile::release_pages);
+            count(boards)
+        })?;
+
+        // The boards lost so far are those where the tie-break is over.
+        let lost = retro.grid.states.lost();
+        let ended = retro.shards.iter().filter(|_| id.seeds() == 0).flat_map(|shard| shard.states.iter());
+        let ended = self.team.cluster.total(ended.filter(|&&state| state == lost).count() as u64);
+        let mut summary = Summary::default();
+        (summary.values[0], summary.distances[0]) = (ended, ended);
+        let header = Header { kind: Kind::Distances, id, file_bytes: HEADER_BYTES as u64, summary, sections: Vec::new() };
+        Ok(Stage { pass: 0, distance: 1, longest_win: 0, header })
+    }
+
+    fn run_passes(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
+        let (id, states) = (self.deal.id, retro.grid.states);
+        let (started, at_start) = (Instant::now(), self.watch.done);
+        let mut saved = if stage.pass == 0 && stage.distance == 1 { 0.0 } else { at_start };
+        while stage.pass < states.passes {
+            let done = self.watch.done;
+            let long = started.elapsed() >= self.watch.options.checkpoint_after.mul_f64(done - at_start);
+            if done - saved >= BETWEEN_CHECKPOINTS && self.team.cluster.total(long.into()) > 0 {
+                distances.sync()?;
+                checkpoint::save(&self.bench, self.deal, stage, &mut retro.shards, self.team, self.watch.job(0.0))?;
+                (self.watch.report)(BuildEvent::Checkpoint(id, done));
+                saved = done;
+            }
+            let level = retro.step(stage.pass, stage.distance, &mut self.watch.boards(PASSES))?;
+            let Some(level) = level else {
+                self.end_pass(retro, stage, distances)?;
+                continue;
+            };
+            if level.won > 0 {
+                stage.longest_win = stage.distance;
+            }
+            if stage.longest_win > states.longest() || stage.distance >= DISTANCES {
+                return self.team.cluster.agree(Err(BuildError::TooLong { id, most: states.longest() }));
+            }
+            let summary = &mut stage.header.summary;
+            summary.longest = match stage.distance.cmp(&summary.longest_distance()) {
+                std::cmp::Ordering::Greater => level.first,
+                std::cmp::Ordering::Equal => level.first.min(summary.longest),
+                std::cmp::Ordering::Less => summary.longest,
+            };
+            summary.values[usize::from(stage.pass)] += level.lost;
+            summary.values[usize::from(states.won_value(stage.pass))] += level.won;
+            summary.distances[stage.distance] += level.lost + level.won;
+            stage.distance += 1;
+        }
+        Ok(())
+    }
+
+    /// Writes out the distances that the pass found, which frees the states to hold its two values.
+    fn end_pass(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
+        let (states, pass) = (retro.grid.states, stage.pass);
+        let (floor, won) = (states.lost(), states.won_value(pass));
+        let afterwards = &move |states: &mut [u8]| {
+            for state in states {
+                *state = if *state > floor { won } else if *state == floor { pass } else { *state };
+            }
+        };
+        let source = Source { deal: self.deal, plane: Plane::Distances(pass), symbols: stage.longest_win + 1, floor, afterwards };
+        let progress = self.watch.job(DISTANCE_FILE / f64::from(states.passes));
+        let (section, hash) = source.write(&mut retro.shards, distances, self.team, progress)?;
+        let header = &mut stage.header;
+        header.sections.push(section);
+        (header.file_bytes, header.summary.hash) = (distances.end, add_hashes(header.summary.hash, hash));
+        (stage.pass, stage.distance, stage.longest_win) = (pass + 1, 1, 0);
+        Ok(())
+    }
+
+    fn check_resolved(&self, retro: &Retro) -> Result<(), BuildError> {
+        let id = self.deal.id;
+        self.team.cluster.agree(match retro.first_unresolved() {
+            Some(board) => Err(BuildError::Unresolved { id, position: position_of(board_at(id, board)) }),
+            None => Ok(()),
+        })
+    }
+
+    /// Writes the values and both headers, then makes the files visible.
+    fn publish(&mut self, shards: &mut [Shard], mut header: Header, distances: Output) -> Result<[u64; 2], BuildError> {
+        let (id, team) = (self.deal.id, self.team);
+        let mut values = Output::open(self.bench.table_file(Kind::Values), HEADER_BYTES as u64, team)?;
+        let source = Source { deal: self.deal, plane: Plane::Values, symbols: id.values().into(), floor: 0, afterwards: &|_| {} };
+        let (section, hash) = source.write(shards, &mut values, team, self.watch.job(VALUE_FILE))?;
+        header.summary.hash = add_hashes(header.summary.hash, hash);
+        let found = header.summary.hash_text();
+        if let Some(expected) = published::hash(id).filter(|&expected| expected != found) {
+            return team.cluster.agree(Err(BuildError::WrongHash { id, found, expected }));
+        }
+        distances.write_common(0, &header.to_bytes())?;
+        let header = Header { kind: Kind::Values, file_bytes: values.end, sections: vec![section], ..header };
+        values.write_common(0, &header.to_bytes())?;
+        distances.sync()?;
+        values.sync()?;
+
+        // Readers look for the values first, so a table appears whole.
+        let (dir, bytes) = (&self.watch.options.dir, [values.end, distances.end]);
+        distances.publish(&Kind::Distances.path(dir, id))?;
+        values.publish(&Kind::Values.path(dir, id))?;
+        if team.cluster.is_first() {
+            self.bench.clear();
+        }
+        Ok(bytes)
+    }
+}

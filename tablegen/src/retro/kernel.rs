@@ -1,0 +1,156 @@
+//! The hot loops, each in a plain form and, for x86-64, a vector form chosen at run time.
+//!
+//! Virtual machines often forbid a load to pass a store whose address is not yet known. So the
+//! loops here and in `mail` read several inputs before they store, and a store whose place depends
+//! on a long computation is left to a loop of its own.
+
+use super::mail::{KIND_SHIFT, OFFSET};
+use super::memory::{LINE, prefetch, prefetch_all};
+use super::state::Rules;
+use super::unmove::{Column, FEATURES};
+
+/// Edges matched at once. Edge lists are padded to a multiple of it.
+pub const LANES: usize = 8;
+
+/// Eight edges: their `forbidden` masks and their targets.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Edges {
+    pub forbidden: [u32; LANES],
+    pub targets: [u32; LANES],
+}
+
+impl Edges {
+    /// Forbids every column.
+    pub const PADDING: Edges = Edges { forbidden: [u32::MAX; LANES], targets: [0; LANES] };
+}
+
+/// One settled board against one group of edges.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Task {
+    pub group: u32,
+    /// The kind of news in the top bits, as in an update, and the column below.
+    pub key: u32,
+}
+
+/// What tasks are matched against.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    pub edges: &'a [Edges],
+    pub columns: &'a [Column],
+    /// A shard has `1 << shift` rows.
+    pub shift: u32,
+}
+
+/// The most tasks matched in one call.
+pub const BATCH: usize = 256;
+
+/// Updates and the shards they are for.
+pub struct Matches {
+    pub shards: [u32; BATCH * LANES],
+    pub updates: [u32; BATCH * LANES],
+}
+
+/// The instructions to use. Every choice gives the same results.
+#[derive(Clone, Copy)]
+pub enum Kernel {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(super::avx2::Avx2),
+}
+
+impl Kernel {
+    /// The fastest that this processor has.
+    pub fn best() -> Kernel {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = super::avx2::Avx2::detect() {
+            return Kernel::Avx2(avx2);
+        }
+        Kernel::Portable
+    }
+
+    /// Writes an update for each edge of at most [`BATCH`] tasks that is a quiet move. Returns their number.
+    pub fn quiet_moves(self, lookup: Lookup, tasks: &[Task], matches: &mut Matches) -> usize {
+        #[cfg(target_arch = "x86_64")]
+        if let Kernel::Avx2(avx2) = self {
+            return avx2.quiet_moves(lookup, tasks, matches);
+        }
+        let mut found = 0;
+        for task in tasks {
+            let (group, column) = (&lookup.edges[task.group as usize], &lookup.columns[(task.key & OFFSET) as usize].0);
+            for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
+                let row = (target >> 4) & ((1 << lookup.shift) - 1);
+                matches.shards[found] = target >> 4 >> lookup.shift;
+                matches.updates[found] = (task.key & !OFFSET) + row * lookup.columns.len() as u32 + column[target as usize & 15];
+                found += usize::from(forbidden & column[FEATURES] == 0);
+            }
+        }
+        found
+    }
+
+    /// Appends the updates whose flag has its top bit set, turned into the opposite news.
+    pub fn keep_flagged(self, updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) {
+        let done = match self {
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Avx2(avx2) => avx2.keep_flagged(updates, flags, kept),
+            Kernel::Portable => 0,
+        };
+        let flagged = updates[done..].iter().zip(&flags[done..]).filter(|&(_, &flag)| flag >= 0x80);
+        kept.extend(flagged.map(|(update, _)| update ^ 1 << KIND_SHIFT));
+    }
+
+    /// A bit for each of at most 64 states that is one of `wanted`.
+    #[inline]
+    pub fn find(self, states: &[u8], wanted: [u8; 2]) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if let (Kernel::Avx2(avx2), Ok(states)) = (self, states.try_into()) {
+            return avx2.find(states, wanted);
+        }
+        states.iter().rev().fold(0, |found, state| found << 1 | u64::from(wanted.contains(state)))
+    }
+}
+
+/// What to ask the memory for while a parcel is applied.
+pub struct Ahead<'a> {
+    /// Updates whose boards are needed next.
+    pub boards_of: &'a [u32],
+    /// A parcel needed soon.
+    pub parcel: &'a [u32],
+    /// A piece of the next shard.
+    pub states: &'a [u8],
+}
+
+/// Applies `updates`, setting the top bit of `flags` where one settles its board.
+#[inline(never)]
+pub fn apply(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, flags: &mut [u8]) {
+    let one = |states: &mut [u8], update: u32| {
+        let state = &mut states[(update & OFFSET) as usize];
+        let [new, flag] = rules[(update >> KIND_SHIFT) as usize][usize::from(*state)].to_le_bytes();
+        *state = new;
+        flag
+    };
+    let ((groups, rest), (flag_groups, _)) = (updates.as_chunks::<8>(), flags.as_chunks_mut::<8>());
+    let mut coming = ahead.boards_of.as_chunks::<8>().0.iter();
+    let (mut streamed, stride) = (0, ahead.states.len().div_ceil(groups.len().max(1)));
+    for (at, (&group, flags)) in groups.iter().zip(flag_groups).enumerate() {
+        if let Some(&coming) = coming.next() {
+            coming.into_iter().for_each(|update| prefetch(states, (update & OFFSET) as usize));
+        }
+        prefetch(ahead.parcel, 8 * at);
+        while streamed < (at + 1) * stride {
+            prefetch(ahead.states, streamed);
+            streamed += LINE;
+        }
+        for (update, flag) in group.into_iter().zip(flags) {
+            *flag = one(states, update);
+        }
+    }
+    let asked = 8 * groups.len().min(ahead.boards_of.len() / 8);
+    ahead.boards_of[asked..].iter().for_each(|update| prefetch(states, (update & OFFSET) as usize));
+    prefetch_all(ahead.parcel.get(8 * groups.len()..).unwrap_or_default());
+    prefetch_all(ahead.states.get(streamed..).unwrap_or_default());
+    for (&update, flag) in rest.iter().zip(&mut flags[8 * groups.len()..]) {
+        *flag = one(states, update);
+    }
+}

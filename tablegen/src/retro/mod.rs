@@ -1,0 +1,230 @@
+//! Retrograde analysis of one table.
+//!
+//! Rows are dealt in shards to the ranks, and a shard is touched by one thread at a time. All work
+//! is done in rounds: shards post updates, the updates travel, and their owners apply them. The
+//! result does not depend on the order of a round's updates, so it does not depend on the threads.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod kernel;
+mod mail;
+mod memory;
+mod shard;
+mod state;
+mod unmove;
+
+pub use shard::{Grid, Shard};
+pub use kernel::Kernel;
+pub use state::States;
+
+use crate::cluster::Cluster;
+use crate::error::BuildError;
+use kauri_solver::internal::{SIDE, TableId, huge_vec};
+use mail::Courier;
+use unmove::Column;
+use rayon::prelude::*;
+use shard::Worker;
+use state::Rules;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub fn knob(name: &str, default: usize) -> usize { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+
+/// How a table's rows are cut into shards and dealt to the ranks.
+#[derive(Clone, Copy)]
+pub struct Deal {
+    pub id: TableId,
+    /// A shard has `1 << shift` rows.
+    pub shift: u32,
+}
+
+impl Deal {
+    pub fn new(id: TableId) -> Deal {
+        let rows = ((knob("SHARD", 2048) << 10) / id.columns()).clamp(SIDE, 4096);
+        Deal { id, shift: rows.ilog2() }
+    }
+
+    /// The updates that one shard may add to a round that is already full: its captures.
+    pub fn overshoot(self) -> usize {
+        self.boards(0) + 256 * self.shards().min(512)
+    }
+
+    pub fn shards(self) -> usize {
+        self.id.rows().div_ceil(1 << self.shift)
+    }
+
+    /// The shards of one rank.
+    pub fn hand(self, rank: usize, ranks: usize) -> impl Iterator<Item = usize> {
+        (rank..self.shards()).step_by(ranks)
+    }
+
+    pub fn boards(self, shard: usize) -> usize {
+        (self.id.rows() - (shard << self.shift)).min(1 << self.shift) * self.id.columns()
+    }
+}
+
+/// Called after each round with the work that all ranks did in it. An error stops the build.
+pub type Tick<'a> = &'a mut dyn FnMut(u64) -> Result<(), BuildError>;
+
+/// Who does the work.
+#[derive(Clone, Copy)]
+pub struct Team<'a> {
+    pub cluster: &'a dyn Cluster,
+    pub pool: &'a rayon::ThreadPool,
+    pub kernel: Kernel,
+}
+
+/// An empty vector with room for `items`, for building table `id`.
+pub fn reserve<T>(id: TableId, items: usize) -> Result<Vec<T>, BuildError> {
+    huge_vec(items).map_err(|_| BuildError::Allocation { id, bytes: (items * size_of::<T>()) as u64 })
+}
+
+/// The boards that one pass settles at one distance, over all ranks.
+pub struct Level {
+    pub lost: u64,
+    pub won: u64,
+    /// The first of them whose mover has a move, as row × columns + column.
+    pub first: u64,
+}
+
+/// One rank's part of a table being solved.
+pub struct Retro<'a> {
+    pub grid: Grid,
+    pub shards: Vec<Shard<'a>>,
+    cluster: &'a dyn Cluster,
+    pool: &'a rayon::ThreadPool,
+    workers: Vec<Worker>,
+    courier: Courier,
+    round: usize,
+}
+
+impl<'a> Retro<'a> {
+    /// `memory` has a byte for each board of this rank's shards. A thread posts `round` updates a round.
+    pub fn new(deal: Deal, mut memory: &'a mut [u8], round: usize, team: Team<'a>) -> Result<Retro<'a>, BuildError> {
+        let Team { cluster, pool, kernel } = team;
+        let columns = unmove::columns(deal.id.seeds());
+        let reach = columns.iter().map(Column::reach).collect();
+        let grid = Grid { id: deal.id, states: States::new(deal.id.seeds()), shift: deal.shift, columns, reach, kernel };
+        let mut parts = Vec::new();
+        for number in deal.hand(cluster.rank(), cluster.ranks()) {
+            let (states, rest) = memory.split_at_mut(deal.boards(number));
+            parts.push((number, states));
+            memory = rest;
+        }
+        let shards = pool.install(|| parts.into_par_iter().map(|(number, states)| Shard::new(&grid, number, states)).collect());
+        let worker = |_| Ok(Worker::new(deal.shards(), reserve(deal.id, round + deal.overshoot())?));
+        let workers = (0..pool.current_num_threads()).map(worker).collect::<Result<_, BuildError>>()?;
+        Ok(Retro { grid, shards, cluster, pool, workers, courier: Courier::new(deal.shards(), cluster.ranks()), round })
+    }
+
+    /// Forgets all that is known.
+    pub fn reopen(&mut self) {
+        let Retro { grid, shards, pool, .. } = self;
+pool.install(|| shards.par_iter_mut().for_each(|shard| shard.reopen(grid)));
+    }
+
+    /// After the last pass: this rank's first board without a value, as row × columns + column.
+    pub fn first_unresolved(&self) -> Option<u64> {
+        let (values, columns) = (self.grid.states.values(), self.grid.columns.len());
+        let open = |shard: &&Shard| shard.states.iter().fold(0, |most, &state| state.max(most)) >= values;
+        let shards = &self.shards;
+let shard = self.pool.install(|| shards.par_iter().find_first(open))?;
+        let offset = shard.states.iter().position(|&state| state >= values)?;
+        Some(shard.first_row as u64 * columns as u64 + offset as u64)
+    }
+
+    /// Bytes sent to other ranks so far.
+    pub fn traffic(&self) -> u64 {
+        self.courier.sent
+    }
+
+    /// Has every shard `post` once, and applies all updates by `rules`. `post` returns the work it did.
+    fn rounds(
+        &mut self,
+        rules: &Rules,
+        post: impl Fn(&Grid, &mut Shard, &mut Worker) -> Result<u64, BuildError> + Sync,
+        tick: Tick,
+    ) -> Result<(), BuildError> {
+        let Retro { grid, shards, cluster, pool, workers, courier, round } = self;
+        let mut posted = 0;
+        loop {
+            let queue = Mutex::new(shards[posted..].iter_mut());
+            let next = || queue.lock().ok()?.next();
+            let fill = |worker: &mut Worker| {
+                let mut work = 0;
+                worker.outbox.clear();
+                while let Some(shard) = (worker.outbox.used() < *round).then(next).flatten() {
+                    work += post(grid, shard, worker)?;
+                }
+                Ok(work)
+            };
+            let work = pool.install(|| workers.par_iter_mut().map(fill).sum::<Result<u64, BuildError>>())?;
+            let waiting = queue.lock().map_or(0, |queue| queue.len());
+            posted = shards.len() - waiting;
+
+            let outboxes: Vec<_> = workers.iter().map(|worker| &worker.outbox).collect();
+            courier.exchange(*cluster, &outboxes);
+            let courier = &*courier;
+            pool.install(|| {
+                shards.par_chunks_mut(16).with_max_len(1).for_each(|run| {
+                    let mail = |number| outboxes.iter().flat_map(move |outbox| outbox.mail(number)).chain(courier.mail(number));
+                    shard::receive(grid, run, mail, rules);
+                });
+            });
+
+            let mut totals = [work, waiting as u64];
+            cluster.sum(&mut totals);
+            tick(totals[0])?;
+            if totals[1] == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Gives every board its best capture. `lower(first_row, rows)` returns the values of those rows
+    /// in all lower tables, side by side. The work is counted in boards.
+    pub fn add_captures(
+        &mut self,
+        lower: impl Fn(usize, usize) -> Result<Vec<u8>, BuildError> + Sync,
+        tick: Tick,
+    ) -> Result<(), BuildError> {
+        let captures = unmove::captures(self.grid.id);
+        let post = |grid: &Grid, shard: &mut Shard, worker: &mut Worker| {
+            if grid.id.seeds() == 0 {
+                shard.post_last_moves(grid, worker);
+            } else {
+                shard.post_captures(grid, &lower(shard.first_row, shard.rows())?, &captures, worker);
+            }
+            Ok(shard.states.len() as u64)
+        };
+        self.rounds(&self.grid.states.capture_rules(), post, tick)
+    }
+
+    /// Spreads the news of the boards that `pass` settles at `distance`, which settles those one
+    /// further. Returns the former, unless there are none.
+    pub fn step(&mut self, pass: u8, distance: usize, tick: Tick) -> Result<Option<Level>, BuildError> {
+        let (counts, first) = ([AtomicU64::new(0), AtomicU64::new(0)], AtomicU64::new(u64::MAX));
+        let post = |grid: &Grid, shard: &mut Shard, worker: &mut Worker| {
+            // The first frontier is the largest by far, so it is found one shard at a time.
+            if distance == 1 {
+                shard.seed_frontier(grid, pass);
+            }
+            let start = shard.first_row as u64 * grid.columns.len() as u64;
+            if shard.frontier.is_empty() {
+                return Ok(0);
+            } else if start < first.load(Relaxed) {
+                let offsets = shard.frontier.iter().map(|news| u64::from(news & mail::OFFSET));
+                first.fetch_min(start + offsets.min().unwrap_or(0), Relaxed);
+            }
+            let tally = shard.post_frontier(grid, worker);
+            counts.iter().zip(tally).for_each(|(count, boards)| _ = count.fetch_add(boards, Relaxed));
+            Ok(tally.iter().sum())
+        };
+        self.rounds(&self.grid.states.quiet_rules(pass, distance), post, tick)?;
+        self.shards.iter_mut().for_each(|shard| shard.frontier = std::mem::take(&mut shard.next));
+        let mut boards = counts.map(AtomicU64::into_inner);
+        self.cluster.sum(&mut boards);
+        let first = self.cluster.gather(first.into_inner()).into_iter().min().filter(|&first| first != u64::MAX);
+        Ok(first.map(|first| Level { lost: boards[0], won: boards[1], first }))
+    }
+}

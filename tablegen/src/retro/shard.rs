@@ -1,0 +1,293 @@
+//! A run of rows with one owner: their states, the edges into them, and their frontier.
+
+use super::kernel::{self, BATCH, Edges, Kernel, LANES, Lookup, Matches, Ahead, Task};
+use super::memory::{LINE, prefetch, prefetch_all};
+use super::mail::{CHUNK, KIND_SHIFT, OFFSET, Outbox};
+use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
+use super::unmove::{self, Capture, Column};
+use kauri_solver::internal::{ROWS, TableId};
+use std::collections::HashMap;
+
+/// What all shards of a table share.
+pub struct Grid {
+    pub id: TableId,
+    pub states: States,
+    /// A shard has `1 << shift` rows.
+    pub shift: u32,
+    pub columns: Vec<Column>,
+    /// [`Column::reach`] of each column.
+    pub reach: Vec<u8>,
+    pub kernel: Kernel,
+}
+
+impl Grid {
+    /// The shard of an edge's target row, and that row's offset in it.
+    #[inline(always)]
+    fn place(&self, target: u32) -> (usize, u32) {
+        let row = target >> 4;
+        ((row >> self.shift) as usize, (row & ((1 << self.shift) - 1)) * self.columns.len() as u32)
+    }
+}
+
+/// One thread's working space.
+pub struct Worker {
+    pub outbox: Outbox,
+    matches: Box<Matches>,
+    tasks: Vec<Task>,
+    updates: Vec<u32>,
+}
+
+impl Worker {
+    pub fn new(shards: usize, store: Vec<u32>) -> Worker {
+        let matches = Box::new(Matches { shards: [0; _], updates: [0; _] });
+        Worker { outbox: Outbox::new(shards, store), matches, tasks: vec![], updates: vec![] }
+    }
+}
+
+/// The edges into one row, by rising number of seeds sown.
+#[derive(Clone, Copy)]
+struct List {
+    start: u16,
+    /// The list of the twin that passes into this row, or 0.
+    twin: u16,
+    /// How many groups hold the edges that sow at most 0, 1, 2 and any number of seeds.
+    groups: [u8; 4],
+}
+
+pub type Captures = HashMap<u32, Vec<Capture>>;
+
+pub struct Shard<'a> {
+    pub number: usize,
+    pub first_row: usize,
+    /// A byte for each board, row by row.
+    pub states: &'a mut [u8],
+    /// The boards settled at the distance in hand, as the news they send.
+    pub frontier: Vec<u32>,
+    /// Those settled at the next distance.
+    pub next: Vec<u32>,
+    edges: Vec<Edges>,
+    /// One for each row, then one for each twin.
+    lists: Vec<List>,
+    /// Where the opponent has no cowrie, the same board with that opponent to move is the *twin*.
+    /// A pass takes no ply, so a board settles its twin and sends the twin's news with its own.
+    /// These are the twins' rows, as edge targets.
+    twins: Vec<u32>,
+}
+
+impl<'a> Shard<'a> {
+    /// A shard with every move open.
+    pub fn new(grid: &Grid, number: usize, states: &'a mut [u8]) -> Shard<'a> {
+        let (first_row, seeds) = (number << grid.shift, grid.id.seeds());
+        let rows: Vec<[u8; 12]> =
+            (0..states.len() / grid.columns.len()).map(|row| ROWS.unrank(grid.id.cowries(), first_row + row)).collect();
+        let mut edges = Vec::new();
+        let mut list = |cowries: [u8; 12]| {
+            let (mut list, mut count) = (List { start: edges.len() as u16, twin: 0, groups: [0; 4] }, 0);
+            for sown in 0..=seeds {
+                unmove::edges_into(cowries, sown.into(), |target, forbidden| {
+                    if count % LANES == 0 {
+                        edges.push(Edges::PADDING);
+                    }
+                    let last = edges.len() - 1;
+                    (edges[last].targets[count % LANES], edges[last].forbidden[count % LANES]) = (target, forbidden);
+                    count += 1;
+                });
+                list.groups[usize::from(sown.min(3))..].fill(count.div_ceil(LANES) as u8);
+            }
+            list
+        };
+        let mut lists: Vec<List> = rows.iter().copied().map(&mut list).collect();
+        let mut twins = Vec::new();
+        for (row, cowries) in rows.iter().enumerate().filter(|(_, cowries)| seeds > 0 && cowries[6..] == [0; 6]) {
+            let twin = unmove::turned(*cowries);
+            lists[row].twin = lists.len() as u16;
+            lists.push(list(twin));
+            twins.push((ROWS.rank(&twin) as u32) << 4);
+        }
+        assert!(edges.len() <= usize::from(u16::MAX), "shards are cut small enough for 16-bit edge numbers");
+        edges.shrink_to_fit();
+        let mut shard = Shard { number, first_row, states, frontier: vec![], next: vec![], edges, lists, twins };
+        shard.reopen(grid);
+        shard
+    }
+
+    /// Forgets all that is known.
+    pub fn reopen(&mut self, grid: &Grid) {
+        self.frontier = Vec::new();
+        for (row, boards) in (self.first_row..).zip(self.states.chunks_mut(grid.columns.len())) {
+            boards.fill(match ROWS.unrank(grid.id.cowries(), row)[..6].iter().filter(|&&held| held > 0).count() {
+                // With no seed left nobody passes, and whoever has no move has lost.
+                0 if grid.id.seeds() == 0 => grid.states.lost(),
+                moves => grid.states.open(0, moves.max(1) as u8),
+            });
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.lists.len() - self.twins.len()
+    }
+
+    fn each_edge(&self, list: usize) -> impl Iterator<Item = (u32, u32)> {
+        let List { start, groups, .. } = self.lists[list];
+        let groups = &self.edges[start as usize..][..groups[3].into()];
+        let edges = groups.iter().flat_map(|group| group.targets.into_iter().zip(group.forbidden));
+        edges.filter(|&(_, forbidden)| forbidden != Edges::PADDING.forbidden[0])
+    }
+
+    /// Posts the value of every capture that leads into these rows of the lower tables.
+    ///
+    /// `lower` holds their values: for each row, all lower tables side by side.
+    pub fn post_captures(&self, grid: &Grid, lower: &[u8], captures: &Captures, worker: &mut Worker) {
+        for (row, values) in lower.chunks(lower.len() / self.rows()).enumerate() {
+            for (target, forbidden) in self.each_edge(row) {
+                let (shard, row_offset) = grid.place(target);
+                worker.updates.clear();
+                worker.updates.extend(captures[&forbidden].iter().map(|capture| {
+                    let value = capture.ceiling - values[capture.lower as usize];
+                    u32::from(value) << KIND_SHIFT | (row_offset + capture.column)
+                }));
+                worker.outbox.post_all(shard, &worker.updates);
+            }
+        }
+    }
+
+    /// In the table without seeds, posts a win for every move that leaves the opponent no cowrie.
+    pub fn post_last_moves(&self, grid: &Grid, worker: &mut Worker) {
+        let ends = (0..self.rows()).filter(|&row| self.states[row] == grid.states.lost());
+        for (target, _) in ends.flat_map(|row| self.each_edge(row)) {
+            let (shard, offset) = grid.place(target);
+            worker.outbox.post_all(shard, &[u32::from(grid.states.won_value(0)) << KIND_SHIFT | offset]);
+        }
+    }
+
+    /// Settles the boards of `pass` whose distance is 1, as the frontier.
+    pub fn seed_frontier(&mut self, grid: &Grid, pass: u8) {
+        let (won, lost) = (grid.states.won_value(pass), grid.states.lost());
+        for (states, start) in self.states.chunks_mut(64).zip((0..).step_by(64)) {
+            prefetch(states, 2048);
+            let mut found = grid.kernel.find(states, [pass, won]);
+            while found != 0 {
+                let at = found.trailing_zeros();
+                found &= found - 1;
+                let is_won = states[at as usize] == won;
+                states[at as usize] = lost + u8::from(is_won);
+                self.frontier.push((if is_won { NEXT_WON } else { NEXT_LOST }) << KIND_SHIFT | (start + at));
+            }
+        }
+    }
+
+    /// Posts the frontier's news to every board with a quiet move into it, and empties it.
+    /// Returns how many boards it had, twins included: lost ones, then won ones.
+    #[inline(never)]
+    pub fn post_frontier(&mut self, grid: &Grid, worker: &mut Worker) -> [u64; 2] {
+        let frontier = std::mem::take(&mut self.frontier);
+        prefetch_all(&frontier[..frontier.len().min(1024)]);
+        if frontier.len() > self.rows() / 8 {
+            prefetch_all(&self.lists);
+        }
+        if frontier.len() > self.edges.len() {
+            prefetch_all(&self.edges);
+        }
+        let width = grid.columns.len() as u32;
+        // Exact for offsets of 27 bits, and far quicker than a division.
+        let shift = KIND_SHIFT + width.next_power_of_two().ilog2();
+        let reciprocal = (1u64 << shift).div_ceil(width.into());
+        let split = |news: u32| {
+            let row = ((u64::from(news & OFFSET) * reciprocal) >> shift) as u32;
+            (row, news - row * width)
+        };
+        let mut twins = Vec::new();
+        let boards = frontier.iter().map(|&news| split(news)).inspect(|&(row, key)| {
+            if self.lists[row as usize].twin != 0 {
+                twins.push((row, key));
+            }
+        });
+        let moving = self.post_news(grid, boards, worker);
+        for (list, key) in &mut twins {
+            let twin = usize::from(self.lists[*list as usize].twin);
+            let (kind, column) = (*key >> KIND_SHIFT, unmove::turned_column(&grid.columns, *key & OFFSET));
+            let (shard, row_offset) = grid.place(self.twins[twin - self.rows()]);
+            worker.outbox.post_all(shard, &[(TWIN_LOST + kind) << KIND_SHIFT | (row_offset + column)]);
+            (*list, *key) = (twin as u32, (kind ^ 1) << KIND_SHIFT | column);
+        }
+        let passing = self.post_news(grid, twins.into_iter(), worker);
+        [moving[0] + passing[0], moving[1] + passing[1]]
+    }
+
+    /// Posts for boards given by their edge list and [`Task`] key. Returns how many were lost and won.
+    #[inline(always)]
+    fn post_news(&self, grid: &Grid, mut boards: impl Iterator<Item = (u32, u32)>, worker: &mut Worker) -> [u64; 2] {
+        let lookup = Lookup { edges: &self.edges, columns: &grid.columns, shift: grid.shift };
+        let (lists, reach) = (&self.lists[..], &grid.reach[..]);
+        let mut spans = [(Task::default(), 0u32); 128];
+        let (mut all, mut won) = (0, 0);
+        loop {
+            let (mut count, mut tasks) = (0, 0);
+            for (span, (list, key)) in spans.iter_mut().zip(&mut boards) {
+                let list = &lists[list as usize];
+                let groups = list.groups[usize::from(reach[(key & OFFSET) as usize].min(3))];
+                prefetch(lookup.edges, list.start as usize);
+                *span = (Task { group: list.start.into(), key }, groups.into());
+                (count, tasks, won) = (count + 1, tasks + usize::from(groups), won + u64::from(key >> KIND_SHIFT));
+            }
+            if count == 0 {
+                return [all - won, won];
+            }
+            all += count as u64;
+            if worker.tasks.len() < tasks + 4 {
+                worker.tasks.resize(tasks + 4, Task::default());
+            }
+            let (room, mut at) = (&mut worker.tasks[..], 0);
+            for &(task, groups) in &spans[..count] {
+                let nth = |more: u32| Task { group: task.group + more, ..task };
+                // Writing four whatever the number spares a branch that could not be predicted.
+                room[at..at + 4].copy_from_slice(&[0, 1, 2, 3].map(nth));
+                if groups > 4 {
+                    (4..groups).for_each(|more| room[at + more as usize] = nth(more));
+                }
+                at += groups as usize;
+            }
+            for tasks in room[..tasks].chunks(BATCH) {
+                let found = grid.kernel.quiet_moves(lookup, tasks, &mut worker.matches);
+                worker.outbox.scatter(&mut worker.matches.shards[..found], &worker.matches.updates[..found]);
+            }
+        }
+    }
+
+    /// Whether so many updates are better served by reading all states in order.
+    fn is_swamped(&self, updates: usize) -> bool {
+        updates * 3 > 2 * self.states.len() / LINE
+    }
+}
+
+/// Applies the `mail` of each shard, given in parcels of at most [`CHUNK`] updates.
+/// The boards it settles join the next frontier.
+pub fn receive<'m, Mail: Iterator<Item = &'m [u32]>>(grid: &Grid, mut shards: &mut [Shard], mail: impl Fn(usize) -> Mail, rules: &Rules) {
+    let count = |shard: &Shard| mail(shard.number).map(<[u32]>::len).sum::<usize>();
+    let (mut flags, mut parcels) = ([0; CHUNK], Vec::new());
+    let (mut updates, mut fetched) = (shards.first().map_or(0, count), false);
+    while let Some((shard, rest)) = shards.split_first_mut() {
+        let next_updates = rest.first().map_or(0, count);
+        let next = rest.first().filter(|next| updates > next_updates / 4 && next.is_swamped(next_updates));
+        let mut stream: &[u8] = next.map_or(&[], |next| next.states);
+        let share = stream.len().div_ceil(updates.max(1));
+        parcels.clear();
+        parcels.extend(mail(shard.number));
+        let parcel = |at: usize| parcels.get(at.wrapping_sub(1)).copied().unwrap_or_default();
+        for at in (0..=parcels.len()).filter(|_| updates > 0) {
+            let now = parcel(at);
+            let (states, unread) = stream.split_at(stream.len().min(share * now.len()));
+            stream = unread;
+            let ahead = Ahead { boards_of: if fetched { &[] } else { parcel(at + 1) }, parcel: parcel(at + 2), states };
+            kernel::apply(shard.states, rules, now, &ahead, &mut flags);
+            // Doubling would let the frontiers outgrow the forecast.
+            if shard.next.capacity() - shard.next.len() < now.len() {
+                shard.next.reserve_exact(now.len() + (shard.next.len() / 4).max(updates / 4));
+            }
+            grid.kernel.keep_flagged(now, &flags, &mut shard.next);
+        }
+        (updates, fetched) = (next_updates, next.is_some());
+        shards = rest;
+    }
+}
+

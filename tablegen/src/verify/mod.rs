@@ -1,0 +1,267 @@
+//! Checking tables: their files, their content hash, and their entries against the rules.
+
+mod bands;
+mod entry;
+
+use crate::stats::board_at;
+use crate::{machine, published};
+use bands::{BandCache, decode_band};
+use entry::{Probes, check_board};
+use kauri_solver::internal::{
+    DISTANCES, Flaw, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes, bands, shown,
+};
+use kauri_solver::{TableError, Tables};
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+
+/// Bands whose checksums are checked before their pages are given back.
+const SWEEP: usize = 256;
+/// What `--deep` may keep unpacked where the system does not say what is free.
+const FALLBACK_CACHE: u64 = 4 << 30;
+
+/// Both files of a table, if they belong together and claim the published content.
+pub(crate) fn open_pair(dir: &Path, id: TableId) -> Result<[TableFile; 2], TableError> {
+    let files = open_files(dir, id)?;
+    check_published(&files[0], &files[0].header().summary)?;
+    Ok(files)
+}
+
+fn open_files(dir: &Path, id: TableId) -> Result<[TableFile; 2], TableError> {
+    let values = TableFile::require(dir, id, Kind::Values)?;
+    let distances = TableFile::require(dir, id, Kind::Distances)?;
+    distances.check_pair(&values)?;
+    Ok([values, distances])
+}
+
+fn check_published(values: &TableFile, summary: &Summary) -> Result<(), TableError> {
+    match published::hash(values.header().id).filter(|&expected| expected != summary.hash_text()) {
+        Some(expected) => Err(values.damaged(format!(
+            "with its distances it has the content hash {}, not the published {expected}",
+            summary.hash_text()
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The first error of `check` over `0..count`, whatever the threads.
+fn first_fault(count: usize, check: impl Fn(usize) -> Result<(), TableError> + Sync) -> Result<(), TableError> {
+    (0..count).into_par_iter().find_map_first(|at| check(at).err()).map_or(Ok(()), Err)
+}
+
+fn check_checksums(file: &TableFile) -> Result<(), TableError> {
+    let bands = bands(file.header().id);
+    first_fault(bands.div_ceil(SWEEP), |sweep| {
+        let checked = file.check_blocks(sweep * SWEEP..bands.min((sweep + 1) * SWEEP));
+        file.release_pages();
+        checked
+    })
+}
+
+/// Checks every checksum of a table, without decoding it.
+pub(crate) fn check_files(dir: &Path, id: TableId) -> Result<(), TableError> {
+    open_pair(dir, id)?.iter().try_for_each(check_checksums)
+}
+
+/// Checks every checksum in the sections written so far.
+pub(crate) fn check_unfinished(path: &Path, header: &Header) -> Result<(), TableError> {
+    check_checksums(&TableFile::open_unfinished(path, header)?)
+}
+
+/// How far to check a table's entries against the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Not at all: structure, checksums and content hash only.
+    Files,
+    /// This many random boards of each table.
+    Sample {
+        /// How many.
+        boards: u64,
+        /// The same seed draws the same boards.
+        seed: u64,
+    },
+    /// Every board.
+    Deep,
+}
+
+/// What checking one table found.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Each names its file, and its position where there is one.
+    pub faults: Vec<TableError>,
+    /// The hash of the decoded content, if the files could be read.
+    pub hash: Option<String>,
+    /// Whether a published hash exists to compare it with.
+    pub published: bool,
+    /// The boards found to agree with the rules; 0 after a fault among them.
+    pub boards_checked: u64,
+}
+
+/// Checks the tables of one directory, on the current rayon pool.
+pub struct Verifier {
+    dir: PathBuf,
+    depth: Depth,
+    cache: BandCache,
+}
+
+impl Verifier {
+    /// A deep check keeps up to `memory` bytes unpacked; by default, two thirds of what is free.
+    pub fn new(dir: &Path, depth: Depth, memory: Option<u64>) -> Verifier {
+        let memory = memory.or(machine::free_memory().map(|free| free / 3 * 2)).unwrap_or(FALLBACK_CACHE);
+        Verifier { dir: dir.to_owned(), depth, cache: BandCache::new(memory) }
+    }
+
+    /// The tables that have a file here, and those below them, which ought to have.
+    pub fn tables(&self) -> Vec<TableId> {
+        let present = |id: &TableId| [Kind::Values, Kind::Distances].iter().any(|kind| kind.path(&self.dir, *id).exists());
+        let present: Vec<TableId> = TableId::all().filter(present).collect();
+        TableId::all().filter(|id| present.iter().any(|top| top.cowries() == id.cowries() && top >= id)).collect()
+    }
+
+    /// A message for each file that is named like a table and would never be read as one.
+    pub fn strays(&self) -> Vec<String> {
+        let names: Vec<String> = TableId::all().flat_map(|id| [Kind::Values.name(id), Kind::Distances.name(id)]).collect();
+        let mut strays: Vec<String> = (std::fs::read_dir(&self.dir).into_iter().flatten().flatten())
+            .filter(|file| file.path().extension().is_some_and(|end| end == "values" || end == "distances"))
+            .filter(|file| !names.iter().any(|name| file.file_name() == name.as_str()))
+            .map(|file| format!("{} is never read: tables have names like c12-s04.values\n  rename or remove it", shown(&file.path())))
+            .collect();
+        strays.sort();
+        strays
+    }
+
+    /// The calls of `progress` for a table add up to this.
+    pub fn work(&self, id: TableId) -> u64 {
+        match self.depth {
+            Depth::Files => id.boards(),
+            Depth::Sample { boards, .. } => id.boards() + SAMPLE_COST * boards,
+            Depth::Deep => id.boards() * (1 + DEEP_COST),
+        }
+    }
+
+    /// Checks one table.
+    pub fn check(&self, id: TableId, progress: &(dyn Fn(u64) + Sync)) -> Verdict {
+        let mut verdict = Verdict { faults: Vec::new(), hash: None, published: published::hash(id).is_some(), boards_checked: 0 };
+        let mut readable = Vec::new();
+        for kind in [Kind::Values, Kind::Distances] {
+            match TableFile::require(&self.dir, id, kind).and_then(|file| check_checksums(&file).map(|()| file)) {
+                Ok(file) => readable.push(file),
+                Err(fault) => verdict.faults.push(fault),
+            }
+        }
+        let Ok(files) = <[TableFile; 2]>::try_from(readable) else { return verdict };
+        let found = match files[1].check_pair(&files[0]).and_then(|()| content(&files, progress)) {
+            Ok(found) => found,
+            Err(fault) => return Verdict { faults: vec![fault], ..verdict },
+        };
+        verdict.hash = Some(found.hash_text());
+        match self.check_rules(&files, progress) {
+            Ok(boards) => verdict.boards_checked = boards,
+            Err(fault) => verdict.faults.push(fault),
+        }
+        let claimed = &files[0].header().summary;
+        verdict.faults.extend(check_published(&files[0], &found).err().or_else(|| {
+            ((found.hash, found.values) != (claimed.hash, claimed.values))
+                .then(|| files[0].damaged("with its distances it does not have the content that its header states".into()))
+        }));
+        verdict
+    }
+
+    /// Returns the number of boards checked.
+    fn check_rules(&self, files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<u64, TableError> {
+        let id = files[0].header().id;
+        match self.depth {
+            Depth::Files => Ok(0),
+            Depth::Deep => self.check_all(files, progress).map(|()| id.boards()),
+            Depth::Sample { boards, seed } => {
+                let tables = Tables::open(&self.dir)?;
+                first_fault(boards.div_ceil(256) as usize, |batch| {
+                    let mut rng = fastrand::Rng::with_seed(seed ^ (batch as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+                    let count = (boards - 256 * batch as u64).min(256);
+                    for _ in 0..count {
+                        check_board(&mut Probes(&tables), files, &board_at(id, rng.u64(..id.boards())))?;
+                    }
+                    progress(SAMPLE_COST * count);
+                    Ok(())
+                })?;
+                Ok(boards)
+            }
+        }
+    }
+
+    fn check_all(&self, files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<(), TableError> {
+        let id = files[0].header().id;
+        let lower = id.lower().map(|lower| open_files(&self.dir, lower)).collect::<Result<Vec<_>, _>>()?;
+        let by_seeds: Vec<&[TableFile; 2]> = lower.iter().chain([files]).collect();
+        let layouts: Vec<[u8; 12]> = (0..id.columns()).map(|column| id.board(0, column).seeds()).collect();
+        let check_band = |band: usize| {
+            let (mut reader, mut histogram) = (self.cache.reader(&by_seeds), vec![0; DISTANCES + 1]);
+            let rows = band * SIDE..id.rows().min((band + 1) * SIDE);
+            for cowries in rows.clone().map(|row| id.board(row, 0).cowries()) {
+                for &seeds in &layouts {
+                    let board = kauri_solver::internal::Board::new(seeds, cowries);
+                    histogram[usize::from(check_board(&mut reader, files, &board)?)] += 1;
+                }
+                reader.let_go();
+            }
+            progress(DEEP_COST * (rows.len() * id.columns()) as u64);
+            Ok(histogram)
+        };
+        let mut histogram = [0; DISTANCES + 1];
+        // Threads stay on neighbouring bands, which need the same successors.
+        let stride = 32 * rayon::current_num_threads();
+        for first in (0..bands(id)).step_by(stride) {
+            let results: Vec<Result<Vec<u64>, TableError>> = (first..bands(id).min(first + stride)).into_par_iter().map(check_band).collect();
+            for counts in results {
+                histogram.iter_mut().zip(counts?).for_each(|(all, more)| *all += more);
+            }
+            by_seeds.iter().copied().flatten().for_each(TableFile::release_pages);
+        }
+        let summary = &files[0].header().summary;
+        let longest = check_board(&mut self.cache.reader(&by_seeds), files, &board_at(id, summary.longest))?;
+        if histogram[..DISTANCES] != summary.distances || usize::from(longest) != summary.longest_distance() {
+            return Err(files[0].damaged("the distance statistics in its header are wrong".into()));
+        }
+        Ok(())
+    }
+}
+
+/// What checking a board against the rules costs, in boards decoded: in order, and at random.
+const DEEP_COST: u64 = 12;
+const SAMPLE_COST: u64 = 10_000;
+
+/// Decodes a whole table, for its content hash and its value counts.
+fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Summary, TableError> {
+    let id = files[0].header().id;
+    let band = |band: usize| {
+        let [values, distances] = decode_band(files, band)?;
+        let (mut summary, mut plane) = (Box::<Summary>::default(), vec![0; id.columns()]);
+        for (row, (values, distances)) in (band * SIDE..).zip(values.chunks(id.columns()).zip(distances.chunks(id.columns()))) {
+            summary.hash = add_hashes(summary.hash, Plane::Values.hash(row, values));
+            values.iter().for_each(|&value| summary.values[usize::from(value)] += 1);
+            for nth in 0..=id.seeds() {
+                let wanted = id.values() - 1 - nth;
+                for (entry, (&value, &distance)) in plane.iter_mut().zip(values.iter().zip(distances)) {
+                    *entry = if value == wanted { distance } else { 0 };
+                }
+                summary.hash = add_hashes(summary.hash, Plane::Distances(nth).hash(row, &plane));
+            }
+        }
+        if band.is_multiple_of(SWEEP) {
+            files.iter().for_each(TableFile::release_pages);
+        }
+        progress(values.len() as u64);
+        Ok(summary)
+    };
+    let summary = (0..bands(id)).into_par_iter().map(band).try_reduce(Box::default, |mut all, more| {
+        all.hash = add_hashes(all.hash, more.hash);
+        all.values.iter_mut().zip(more.values).for_each(|(all, more)| *all += more);
+        Ok(all)
+    });
+    summary.map(|summary| *summary)
+}
+
+/// The error for a table file that should be in `dir` and is not.
+fn missing(dir: &Path, id: TableId, kind: Kind) -> TableError {
+    Flaw::Missing.at(&kind.path(dir, id), id)
+}

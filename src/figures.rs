@@ -30,5 +30,6 @@ pub fn progress_bar(work: u64, in_boards: bool) -> ProgressBar {
         }
     };
     let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent:>3}%  {rate}{eta} left");
-    ProgressBar::new(work).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).with_key("rate", rate).progress_chars("=> "))
+    ProgressBar::new(work)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).with_key("rate", rate).progress_chars("=> "))
 }

@@ -21,7 +21,10 @@ pub struct Args {
 }
 
 fn object(table: &TableStats) -> serde_json::Value {
-    let values = table.values.iter().map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
+    let values = table
+        .values
+        .iter()
+        .map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
     json!({"cowries": table.id.cowries(), "seeds": table.id.seeds(), "positions": table.id.boards(),
         "values": values.collect::<Vec<_>>(), "distances": table.distances,
         "longest": {"distance": table.distances.len() - 1, "position": table.longest.to_string()},
@@ -39,13 +42,23 @@ fn describe(out: &mut impl Write, table: &TableStats) -> io::Result<()> {
     writeln!(out, "  {:>4}  {:<9} {:>16} {:>7}", "Net", "Tie-break", "Boards", "Share")?;
     for &(value, count) in table.values.iter().rev() {
         let net = if value.net == 0 { "0".into() } else { format!("{:+}", value.net) };
-        writeln!(out, "  {net:>4}  {:<9} {:>16} {:>6.1}%", value.tiebreak.name(), grouped(count), 100.0 * count as f64 / boards)?;
+        writeln!(
+            out,
+            "  {net:>4}  {:<9} {:>16} {:>6.1}%",
+            value.tiebreak.name(),
+            grouped(count),
+            100.0 * count as f64 / boards
+        )?;
     }
     let sum: f64 = table.distances.iter().enumerate().map(|(distance, &count)| distance as f64 * count as f64).sum();
     writeln!(out, "  Distance:  mean {:.1}, longest {} in {}", sum / boards, table.distances.len() - 1, table.longest)?;
     let size = |bytes: u64| format!("{}, {:.2} bits a board", ByteSize(bytes), bits_a_board(id, bytes));
     writeln!(out, "  Values:    {}", size(table.value_bytes))?;
-    writeln!(out, "  Distances: {}", table.distance_bytes.map_or("the file is missing; kauri build restores it".into(), size))?;
+    writeln!(
+        out,
+        "  Distances: {}",
+        table.distance_bytes.map_or("the file is missing; kauri build restores it".into(), size)
+    )?;
     writeln!(out, "  Hash:      {}\n", table.hash)
 }
 
@@ -57,7 +70,11 @@ pub fn run(args: &Args) -> Exit {
         if args.json { crate::json::write_line(&mut out, &object(table)) } else { describe(&mut out, table) }?;
     }
     if all.is_empty() {
-        note(&format!("there are no tables in {}; build them with: kauri build{}", shown(tables.dir()), args.tables.repeated()));
+        note(&format!(
+            "there are no tables in {}; build them with: kauri build{}",
+            shown(tables.dir()),
+            args.tables.repeated()
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }

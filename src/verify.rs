@@ -78,7 +78,10 @@ pub fn run(args: &Args) -> Exit {
     let mut out = io::stdout().lock();
     for stray in strays {
         match args.json {
-            true => crate::json::write_line(&mut out, &json!({"cowries": null, "seeds": null, "ok": false, "faults": [stray]})),
+            true => crate::json::write_line(
+                &mut out,
+                &json!({"cowries": null, "seeds": null, "ok": false, "faults": [stray]}),
+            ),
             false => writeln!(out, "other    FAULT  {stray}"),
         }?;
     }

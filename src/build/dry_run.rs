@@ -36,15 +36,26 @@ pub fn show(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit 
         return Ok(ExitCode::SUCCESS);
     }
     let size = |bytes| ByteSize(bytes).to_string();
-    let available = |bytes: Option<u64>| bytes.map_or(String::new(), |bytes| format!(" ({} available here)", size(bytes)));
+    let available =
+        |bytes: Option<u64>| bytes.map_or(String::new(), |bytes| format!(" ({} available here)", size(bytes)));
     writeln!(out, "{:<8} {:>16} {:>11} {:>11} {:>11}", "Table", "Boards", "Memory", "Disk", "Time")?;
     for table in &plan.tables {
         let (boards, time) = (grouped(table.id.boards()), span(table.time));
-        writeln!(out, "{:<8} {boards:>16} {:>11} {:>11} {time:>11}", table.id.to_string(), size(table.memory), size(table.disk))?;
+        writeln!(
+            out,
+            "{:<8} {boards:>16} {:>11} {:>11} {time:>11}",
+            table.id.to_string(),
+            size(table.memory),
+            size(table.disk)
+        )?;
     }
     let each = if ranks > 1 { format!(" for each of {ranks} ranks") } else { String::new() };
     writeln!(out, "\nMemory:  {}{each}{}", size(plan.memory()), available(plan.memory_available))?;
-    let scratch = if plan.scratch() > 0 { format!(", and {} of checkpoints while building", size(plan.scratch())) } else { String::new() };
+    let scratch = if plan.scratch() > 0 {
+        format!(", and {} of checkpoints while building", size(plan.scratch()))
+    } else {
+        String::new()
+    };
     writeln!(out, "Disk:    {}{scratch}{}", size(plan.disk()), available(plan.disk_available))?;
     if ranks > 1 {
         writeln!(out, "Traffic: {} between ranks", size(traffic))?;

@@ -25,7 +25,14 @@ pub struct Report {
 
 impl Report {
     pub fn new(json: bool) -> Report {
-        Report { json, bar: ProgressBar::hidden(), started: Instant::now(), built: 0, peak_memory: None, unprinted: None }
+        Report {
+            json,
+            bar: ProgressBar::hidden(),
+            started: Instant::now(),
+            built: 0,
+            peak_memory: None,
+            unprinted: None,
+        }
     }
 
     fn note(&self, line: &str) {
@@ -34,7 +41,8 @@ impl Report {
 
     /// Prints the result for one table, as `text` or as `fields` after the table's own.
     fn table(&mut self, id: TableId, text: &str, mut fields: serde_json::Value) {
-        (fields["cowries"], fields["seeds"], fields["positions"]) = (json!(id.cowries()), json!(id.seeds()), json!(id.boards()));
+        (fields["cowries"], fields["seeds"], fields["positions"]) =
+            (json!(id.cowries()), json!(id.seeds()), json!(id.boards()));
         let printed = self.bar.suspend(|| match self.json {
             true => crate::json::write_line(&mut io::stdout(), &fields),
             false => writeln!(io::stdout(), "{id} {:>15} boards  {text}", grouped(id.boards())),
@@ -63,7 +71,9 @@ impl Report {
                 self.advance(id, share);
                 self.bar.reset_eta();
             }
-            BuildEvent::Checkpoint(id, share) => self.note(&format!("{id}: checkpoint written at {:.0}%", 100.0 * share)),
+            BuildEvent::Checkpoint(id, share) => {
+                self.note(&format!("{id}: checkpoint written at {:.0}%", 100.0 * share))
+            }
             BuildEvent::Progress(id, share) => self.advance(id, share),
             BuildEvent::Finished { id, elapsed, bytes: [values, distances], peak_memory, traffic } => {
                 (self.built, self.peak_memory) = (self.built + id.boards(), peak_memory);
@@ -97,12 +107,21 @@ impl Report {
             let elapsed = self.started.elapsed();
             let rate = self.built as f64 / elapsed.as_secs_f64() / 1e6;
             let memory = self.peak_memory.map_or(String::new(), |peak| format!(", in {} of memory", ByteSize(peak)));
-            writeln!(out, "Built {} boards in {}: {rate:.1} million a second{memory}.", grouped(self.built), span(elapsed))?;
+            writeln!(
+                out,
+                "Built {} boards in {}: {rate:.1} million a second{memory}.",
+                grouped(self.built),
+                span(elapsed)
+            )?;
         }
         writeln!(out, "The tables to {} seeds are in {}", options.top.seeds(), shown(&options.dir))?;
         let position = kauri_tablegen::longest(&options.dir, options.top)?;
         let reduced = if options.top.cowries() < 12 { " --reduced" } else { "" };
-        writeln!(out, "\nTry the position that takes longest:\n  kauri query \"{position}\"{reduced}{}", flag.repeated())?;
+        writeln!(
+            out,
+            "\nTry the position that takes longest:\n  kauri query \"{position}\"{reduced}{}",
+            flag.repeated()
+        )?;
         if let Some(answer) = answer(&Tables::open(&options.dir)?, &position)? {
             writeln!(out, "  {answer}")?;
         }

@@ -30,7 +30,9 @@ pub enum BuildError {
         "{id} was not written: best play never ends in {position}\n  the table format has no value for endless play; please report this position"
     )]
     Unresolved { id: TableId, position: Position },
-    #[error("{id} was not written: it has distances above {most}, the most this program can hold\n  please report this")]
+    #[error(
+        "{id} was not written: it has distances above {most}, the most this program can hold\n  please report this"
+    )]
     TooLong { id: TableId, most: usize },
     #[error(
         "{id} was not written: its content hash {found} is not the published {expected}\n  check the smaller tables with kauri verify, test this machine's memory, and build again"
@@ -45,7 +47,9 @@ pub enum BuildError {
 fn remedy(error: &std::io::Error) -> &'static str {
     use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     match error.kind() {
-        StorageFull | QuotaExceeded | FileTooLarge => "free some disk space and run the command again; finished tables are kept",
+        StorageFull | QuotaExceeded | FileTooLarge => {
+            "free some disk space and run the command again; finished tables are kept"
+        }
         _ => "check the permissions, or choose another --tables directory",
     }
 }

@@ -20,14 +20,17 @@ fn free_memory_under(root: &Path) -> Option<u64> {
     for line in read_to_string(root.join("proc/self/cgroup")).unwrap_or_default().lines() {
         let (mount, group, [limit, usage, cache]) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
             [_, "", group] => ("sys/fs/cgroup", group, ["memory.max", "memory.current", ""]),
-            [_, "memory", group] => ("sys/fs/cgroup/memory", group, ["memory.limit_in_bytes", "memory.usage_in_bytes", "total_"]),
+            [_, "memory", group] => {
+                ("sys/fs/cgroup/memory", group, ["memory.limit_in_bytes", "memory.usage_in_bytes", "total_"])
+            }
             _ => continue,
         };
         for group in Path::new(group.trim_start_matches('/')).ancestors() {
             let dir = root.join(mount).join(group);
             let number = |name: &str| read_to_string(dir.join(name)).ok()?.trim().parse::<u64>().ok();
             // Cached files count as used, but give way.
-            let cached = ["active_file", "inactive_file"].map(|name| field(&dir.join("memory.stat"), &format!("{cache}{name}")));
+            let cached =
+                ["active_file", "inactive_file"].map(|name| field(&dir.join("memory.stat"), &format!("{cache}{name}")));
             let used = number(usage).unwrap_or(0).saturating_sub(cached.into_iter().flatten().sum());
             free = free.min(number(limit).map_or(free, |limit| limit.saturating_sub(used)));
         }

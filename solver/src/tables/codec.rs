@@ -74,7 +74,7 @@ impl Run {
 
     /// The columns of every strip.
     pub fn strips(id: TableId) -> Vec<Run> {
-        let strip = |number| {
+        let strip = |number: usize| {
             let len = (id.columns() - number * SIDE).min(SIDE);
             Run { number, len, parents: COLUMNS.parents(id.seeds(), number * SIDE, len) }
         };
@@ -189,7 +189,9 @@ impl Encoder {
         let (tile, beside) = (&*self.tile, &mut *self.beside);
         for x in 0..strip.len {
             match strip.parents(x)[0].checked_sub(1) {
-                Some(parent) => beside.iter_mut().zip(tile).for_each(|(beside, row)| beside[x % SIDE] = row[parent % SIDE]),
+                Some(parent) => {
+                    beside.iter_mut().zip(tile).for_each(|(beside, row)| beside[x % SIDE] = row[parent % SIDE])
+                }
                 None => beside.iter_mut().for_each(|beside| beside[x % SIDE] = 0),
             }
         }
@@ -225,7 +227,14 @@ impl Encoder {
 }
 
 /// Fills `tile` with the values in `block`. False if the block is malformed.
-pub(super) fn decode_values(id: TableId, model: &Model, block: &[u8], band: &Run, strip: &Run, tile: &mut Tile) -> bool {
+pub(super) fn decode_values(
+    id: TableId,
+    model: &Model,
+    block: &[u8],
+    band: &Run,
+    strip: &Run,
+    tile: &mut Tile,
+) -> bool {
     let Some((mut decoder, mut states)) = Decoder::new::<VALUE_LANES>(model, block) else { return false };
     let n = usize::from(id.values());
     // Column 0 stands for a parent outside the tile, like row 0.
@@ -248,7 +257,14 @@ pub(super) fn decode_values(id: TableId, model: &Model, block: &[u8], band: &Run
 
 /// Fills `tile` with the distances of the boards that `values` says are worth `value`.
 /// False if the block is malformed.
-pub(super) fn decode_distances(model: &Model, block: &[u8], band: &Run, values: &Tile, value: u8, tile: &mut Tile) -> bool {
+pub(super) fn decode_distances(
+    model: &Model,
+    block: &[u8],
+    band: &Run,
+    values: &Tile,
+    value: u8,
+    tile: &mut Tile,
+) -> bool {
     *tile = BLANK;
     let Some((mut decoder, mut states)) = Decoder::new::<DISTANCE_LANES>(model, block) else {
         return block.is_empty() && !values[1..=band.len].as_flattened().contains(&value);

@@ -42,7 +42,11 @@ impl TableFile {
         })
     }
 
-    fn map(path: PathBuf, id: TableId, header: impl Fn(&[u8]) -> Result<Header, Flaw>) -> Result<TableFile, TableError> {
+    fn map(
+        path: PathBuf,
+        id: TableId,
+        header: impl Fn(&[u8]) -> Result<Header, Flaw>,
+    ) -> Result<TableFile, TableError> {
         let io = |source| TableError::Io { path: path.clone(), source };
         let file = std::fs::File::open(&path).map_err(io)?;
         // SAFETY: a build never changes a published file; it renames a new one over it. The manual
@@ -128,7 +132,9 @@ impl TableFile {
         let first = usize::try_from(u64::from_le_bytes(words[0])).unwrap_or(usize::MAX);
         let place = first.saturating_add(end(strip))..first.saturating_add(end(strip + 1));
         match self.map.get(place.clone()) {
-            Some(block) if format::index_entry(id, plane, band, strip, end(strip + 1), block) == words[strip + 1] => Ok(place),
+            Some(block) if format::index_entry(id, plane, band, strip, end(strip + 1), block) == words[strip + 1] => {
+                Ok(place)
+            }
             _ => Err(self.bad_block(plane, band, strip, "fails its checksum")),
         }
     }
@@ -159,12 +165,20 @@ impl TableFile {
     /// Decodes one tile of a value file.
     pub(super) fn value_tile(&self, band: &Run, strip: usize, tile: &mut Tile) -> Result<(), TableError> {
         let block = &self.map[self.block(Plane::Values, band.number, strip)?];
-        let whole = codec::decode_values(self.header.id, self.model(Plane::Values)?, block, band, &self.strips[strip], tile);
+        let whole =
+            codec::decode_values(self.header.id, self.model(Plane::Values)?, block, band, &self.strips[strip], tile);
         whole.then_some(()).ok_or_else(|| self.bad_block(Plane::Values, band.number, strip, "cannot be decoded"))
     }
 
     /// Decodes one tile of a distance file, given the same tile's values.
-    pub(super) fn distance_tile(&self, nth: u8, band: &Run, strip: usize, values: &Tile, tile: &mut Tile) -> Result<(), TableError> {
+    pub(super) fn distance_tile(
+        &self,
+        nth: u8,
+        band: &Run,
+        strip: usize,
+        values: &Tile,
+        tile: &mut Tile,
+    ) -> Result<(), TableError> {
         let (plane, value) = (Plane::Distances(nth), self.header.id.values() - 1 - nth);
         let block = &self.map[self.block(plane, band.number, strip)?];
         let whole = codec::decode_distances(self.model(plane)?, block, band, values, value, tile);

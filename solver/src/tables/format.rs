@@ -169,7 +169,9 @@ impl Header {
         bytes.extend(numbers.flat_map(u64::to_le_bytes));
         for section in &self.sections {
             bytes.extend(section.start.to_le_bytes());
-            bytes.extend([section.model_bytes, section.model_checksum, section.symbols].into_iter().flat_map(u32::to_le_bytes));
+            bytes.extend(
+                [section.model_bytes, section.model_checksum, section.symbols].into_iter().flat_map(u32::to_le_bytes),
+            );
         }
         bytes.resize(HEADER_BYTES - 4, 0);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -197,10 +199,14 @@ impl Header {
         }
         let rule_set = fields.u32();
         if rule_set != RULE_SET {
-            return Err(Flaw::Foreign(format!("it is for rule set {rule_set}, and this program plays rule set {RULE_SET}")));
+            return Err(Flaw::Foreign(format!(
+                "it is for rule set {rule_set}, and this program plays rule set {RULE_SET}"
+            )));
         }
         let [kind, cowries, seeds, ..] = fields.take::<8>();
-        let (Some(&kind), Some(id)) = ([Kind::Values, Kind::Distances].get(usize::from(kind)), TableId::new(cowries, seeds)) else {
+        let (Some(&kind), Some(id)) =
+            ([Kind::Values, Kind::Distances].get(usize::from(kind)), TableId::new(cowries, seeds))
+        else {
             return Err(Flaw::Damaged("its header names no possible table".into()));
         };
         let file_bytes = fields.u64();
@@ -210,7 +216,12 @@ impl Header {
             values: std::array::from_fn(|_| fields.u64()),
             distances: std::array::from_fn(|_| fields.u64()),
         };
-        let section = |_| Section { start: fields.u64(), model_bytes: fields.u32(), model_checksum: fields.u32(), symbols: fields.u32() };
+        let section = |_| Section {
+            start: fields.u64(),
+            model_bytes: fields.u32(),
+            model_checksum: fields.u32(),
+            symbols: fields.u32(),
+        };
         Ok(Header { kind, id, file_bytes, summary, sections: kind.planes(id).into_iter().map(section).collect() })
     }
 
@@ -218,7 +229,10 @@ impl Header {
     pub(super) fn read(file: &[u8], kind: Kind, id: TableId) -> Result<Header, Flaw> {
         let header = Header::from_bytes(file)?;
         if (header.kind, header.id) != (kind, id) {
-            return Err(Flaw::Foreign(format!("it was renamed: its contents are those of {}", header.kind.name(header.id))));
+            return Err(Flaw::Foreign(format!(
+                "it was renamed: its contents are those of {}",
+                header.kind.name(header.id)
+            )));
         }
         let (length, expected) = (file.len() as u64, header.file_bytes);
         if length != expected {
@@ -228,13 +242,20 @@ impl Header {
         let mut free = HEADER_BYTES as u64;
         let mut fits = header.sections[0].start == free;
         for section in &header.sections {
-            let symbols = if kind == Kind::Values { id.values().into()..=id.values().into() } else { 1..=DISTANCES as u32 };
+            let symbols =
+                if kind == Kind::Values { id.values().into()..=id.values().into() } else { 1..=DISTANCES as u32 };
             fits = fits && (free..=length).contains(&section.start) && symbols.contains(&section.symbols);
             free = if fits { section.record(id, bands(id)) } else { free };
         }
         let Summary { longest, values, distances, .. } = &header.summary;
-        let complete = |counts: &[u64]| counts.iter().map(|&count| u128::from(count)).sum::<u128>() == id.boards().into();
-        if fits && free <= length && *longest < id.boards() && complete(&values[..id.values().into()]) && complete(distances) {
+        let complete =
+            |counts: &[u64]| counts.iter().map(|&count| u128::from(count)).sum::<u128>() == id.boards().into();
+        if fits
+            && free <= length
+            && *longest < id.boards()
+            && complete(&values[..id.values().into()])
+            && complete(distances)
+        {
             Ok(header)
         } else {
             Err(Flaw::Damaged("the fields of its header contradict each other".into()))

@@ -82,7 +82,9 @@ impl Tables {
     pub fn open(dir: impl AsRef<Path>) -> Result<Tables, TableError> {
         let dir = dir.as_ref().to_owned();
         match dir.metadata() {
-            Ok(found) if !found.is_dir() => Err(TableError::Io { path: dir, source: std::io::ErrorKind::NotADirectory.into() }),
+            Ok(found) if !found.is_dir() => {
+                Err(TableError::Io { path: dir, source: std::io::ErrorKind::NotADirectory.into() })
+            }
             Err(source) if source.kind() != std::io::ErrorKind::NotFound => Err(TableError::Io { path: dir, source }),
             _ => Ok(Tables { dir: Some(dir), ..Tables::none() }),
         }
@@ -90,7 +92,8 @@ impl Tables {
 
     /// No tables at all.
     pub fn none() -> Tables {
-        let tiles = quick_cache::sync::Cache::with_weighter(CACHE_BYTES as usize / (SIDE * SIDE), CACHE_BYTES, TileBytes);
+        let tiles =
+            quick_cache::sync::Cache::with_weighter(CACHE_BYTES as usize / (SIDE * SIDE), CACHE_BYTES, TileBytes);
         Tables { dir: None, slots: TableId::all().map(|_| Slot::default()).collect(), tiles }
     }
 

@@ -167,7 +167,8 @@ mod tests {
             }
             for length in [1, 4, 7, 1000] {
                 let text: Vec<(usize, usize)> = (0..length).map(|_| (rng.usize(..3), rng.usize(..symbols))).collect();
-                let mut slots: Vec<u32> = text.iter().map(|(context, symbol)| (context * stride + symbol) as u32).collect();
+                let mut slots: Vec<u32> =
+                    text.iter().map(|(context, symbol)| (context * stride + symbol) as u32).collect();
                 let mut stream = Vec::new();
                 model.encode::<4>(&mut slots, &mut Vec::new(), &mut stream);
                 let (mut decoder, mut states) = Decoder::new::<4>(&model, &stream).unwrap();

@@ -19,7 +19,8 @@ impl Unpacked {
         let (columns, halved) = (id.columns(), id.values() <= 16);
         let band_bytes = (SIDE * columns) >> u8::from(halved);
         let length = id.rows().div_ceil(SIDE).saturating_mul(band_bytes);
-        let mut bytes = huge_vec(length).map_err(|_| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
+        let mut bytes =
+            huge_vec(length).map_err(|_| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
         bytes.resize(length, 0);
         bytes.par_chunks_mut(band_bytes).enumerate().try_for_each(|(band, out)| {
             if !halved {

@@ -98,9 +98,11 @@ fn manifest(bench: &Bench, deal: Deal) -> Option<Manifest> {
     let file = File::open(bench.checkpoint()).ok()?;
     let length = u64::from_le_bytes(read(&file, SeekFrom::End(-8), 8)?.try_into().ok()?).min(LONGEST_MANIFEST);
     let bytes = read(&file, SeekFrom::End(-12 - length as i64), length + 4)?;
-    let (bytes, _) = bytes.split_last_chunk().filter(|(bytes, checksum)| crc32fast::hash(bytes).to_le_bytes() == **checksum)?;
+    let (bytes, _) =
+        bytes.split_last_chunk().filter(|(bytes, checksum)| crc32fast::hash(bytes).to_le_bytes() == **checksum)?;
     let (manifest, _): (Manifest, _) = bincode::serde::decode_from_slice(bytes, bincode::config::standard()).ok()?;
-    (manifest.made_with == [LAYOUT, VERSION, deal.shift] && manifest.shards.len() == 4 * deal.shards()).then_some(manifest)
+    (manifest.made_with == [LAYOUT, VERSION, deal.shift] && manifest.shards.len() == 4 * deal.shards())
+        .then_some(manifest)
 }
 
 fn unpack(bench: &Bench, place: &[u64], shard: &mut Shard) -> Option<()> {
@@ -119,6 +121,8 @@ pub fn load(bench: &Bench, deal: Deal, shards: &mut [Shard], team: Team) -> Opti
     let mut header = Header::from_bytes(&header).ok().filter(|header| header.id == deal.id)?;
     header.sections.truncate(pass.into());
     bench.table_file(Kind::Distances).metadata().ok().filter(|file| file.len() >= header.file_bytes)?;
-    team.pool.install(|| shards.par_iter_mut().try_for_each(|shard| unpack(bench, &places[4 * shard.number..][..4], shard)))?;
+    team.pool.install(|| {
+        shards.par_iter_mut().try_for_each(|shard| unpack(bench, &places[4 * shard.number..][..4], shard))
+    })?;
     Some(Stage { pass, distance, longest_win, header })
 }

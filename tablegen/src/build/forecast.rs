@@ -52,13 +52,16 @@ impl Forecast {
 
         let edges = held / id.columns() as f64 * (8.0 * (UPDATES_A_BOARD * (seeds + 1.0) + 3.5) + 8.0);
         let captures = 3000.0 * seeds * id.columns() as f64 / 4.0;
-        let each_thread = 3.0 * deal.boards(0) as f64 + 100.0 * deal.shards() as f64 + 128.0 * f64::from(id.values()).powi(4);
+        let each_thread =
+            3.0 * deal.boards(0) as f64 + 100.0 * deal.shards() as f64 + 128.0 * f64::from(id.values()).powi(4);
         let fixed = FIXED_BYTES + if ranks > 1 { MPI_BYTES } else { 0.0 } + captures + threads * each_thread;
         let needed = held * (1.0 + FRONTIER_BYTES_A_BOARD) + edges + fixed;
         // An update that leaves its rank is also held in a message at each end.
         let bytes_a_round_update = 4.0 * threads * (1.0 + 2.5 * away);
         let spare = cap.map_or(f64::MAX, |cap| 0.97 * cap as f64 - needed);
-        let round = ((held * ROUND_UPDATES_A_BOARD).min(LARGEST_ROUND) / threads).min(spare / bytes_a_round_update).max(SMALLEST_ROUND);
+        let round = ((held * ROUND_UPDATES_A_BOARD).min(LARGEST_ROUND) / threads)
+            .min(spare / bytes_a_round_update)
+            .max(SMALLEST_ROUND);
 
         let time = Duration::from_secs_f64(boards * NANOSECONDS_A_BOARD * 1e-9 / (threads * ranks as f64));
         let bits = BITS_A_BOARD[usize::from(id.seeds()).min(BITS_A_BOARD.len() - 1)];
@@ -68,7 +71,11 @@ impl Forecast {
             memory: (needed + round * bytes_a_round_update) as u64,
             disk: (boards * bits / 8.0 + indexes) as u64 + 2 * HEADER_BYTES as u64,
             // The old checkpoint stays until the new one is whole.
-            scratch: if time >= options.checkpoint_after { (2.0 * CHECKPOINT_BYTES_A_BOARD * boards) as u64 } else { 0 },
+            scratch: if time >= options.checkpoint_after {
+                (2.0 * CHECKPOINT_BYTES_A_BOARD * boards) as u64
+            } else {
+                0
+            },
             traffic: (4.0 * UPDATES_A_BOARD * boards * away) as u64,
             time,
             round: crate::retro::knob("ROUND", round as usize),

@@ -125,7 +125,9 @@ impl Plan {
     /// Says why the build would be refused, if it would.
     pub fn check(&self) -> Result<(), BuildError> {
         let largest = self.tables.iter().max_by_key(|table| table.memory);
-        if let Some((table, available)) = largest.zip(self.memory_available).filter(|(table, free)| table.memory > *free) {
+        if let Some((table, available)) =
+            largest.zip(self.memory_available).filter(|(table, free)| table.memory > *free)
+        {
             return Err(BuildError::Memory { id: table.id, needed: table.memory, available });
         }
         let needed = self.disk() + self.scratch();
@@ -167,7 +169,9 @@ fn prepare(
     let (workshop, wanted) = match Workshop::enter(&options.dir, &options.stop, &mut || report(BuildEvent::Waiting)) {
         Ok(workshop) => (Some(workshop), survey(options, pool)?),
         // A read-only directory is fine if it has everything.
-        Err(BuildError::Write { .. }) if survey(options, pool).is_ok_and(|wanted| wanted.is_empty()) => (None, Vec::new()),
+        Err(BuildError::Write { .. }) if survey(options, pool).is_ok_and(|wanted| wanted.is_empty()) => {
+            (None, Vec::new())
+        }
         Err(error) => return Err(error),
     };
     for id in options.tables() {
@@ -195,7 +199,8 @@ pub fn build(
     let mask = cluster.total(wanted.iter().map(|id| 1 << id.seeds()).sum());
     let wanted: Vec<TableId> = options.tables().filter(|id| mask >> id.seeds() & 1 == 1).collect();
 
-    let plan = Plan::new(options, &wanted, pool.current_num_threads(), cluster.ranks(), cluster.ranks_on_this_machine());
+    let plan =
+        Plan::new(options, &wanted, pool.current_num_threads(), cluster.ranks(), cluster.ranks_on_this_machine());
     cluster.agree(plan.check())?;
     report(BuildEvent::Planned(&plan));
     let team = Team { cluster, pool, kernel: if options.portable { Kernel::Portable } else { Kernel::best() } };

@@ -58,7 +58,8 @@ impl<'a> Output<'a> {
         let mut waves = shards.chunks_mut(each);
         for first in (0..deal.shards()).step_by(all) {
             let wave = waves.next().unwrap_or_default();
-            let packed = pool.install(|| wave.par_iter_mut().with_max_len(1).map(&pack).collect::<Result<Vec<_>, _>>())?;
+            let packed =
+                pool.install(|| wave.par_iter_mut().with_max_len(1).map(&pack).collect::<Result<Vec<_>, _>>())?;
             let mut offsets = vec![0; all];
             wave.iter().zip(&packed).for_each(|(shard, (bytes, _))| offsets[shard.number - first] = bytes.len() as u64);
             cluster.sum(&mut offsets);

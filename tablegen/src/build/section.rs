@@ -37,11 +37,13 @@ impl Source<'_> {
     fn train(&self, shards: &[Shard], strips: &[Run], team: Team) -> Model {
         let id = self.deal.id;
         let every = ((id.boards() / TRAINING_BOARDS).min(SPARSEST_TRAINING) | 1) as usize;
-        let bands = shards.iter().flat_map(|shard| shard.states.chunks(SIDE * id.columns()).zip(shard.first_row / SIDE..));
+        let bands =
+            shards.iter().flat_map(|shard| shard.states.chunks(SIDE * id.columns()).zip(shard.first_row / SIDE..));
         let sample = Mutex::new(bands.filter(|(_, band)| band % every == 0));
         let slots = self.plane.contexts(id) * Model::stride(self.symbols);
         let count = |_| {
-            let (mut counts, mut encoder, mut buffer) = (vec![0u64; slots], Encoder::new(self.plane, self.symbols), Vec::new());
+            let (mut counts, mut encoder, mut buffer) =
+                (vec![0u64; slots], Encoder::new(self.plane, self.symbols), Vec::new());
             while let Some((states, band)) = sample.lock().ok().and_then(|mut sample| sample.next()) {
                 let (entries, band) = (self.entries(states, &mut buffer), Run::band(id, band));
                 for strip in strips {
@@ -55,7 +57,8 @@ impl Source<'_> {
             all
         };
         let threads = team.pool.current_num_threads();
-        let mut counts = team.pool.install(|| (0..threads).into_par_iter().map(count).reduce_with(add)).unwrap_or_default();
+        let mut counts =
+            team.pool.install(|| (0..threads).into_par_iter().map(count).reduce_with(add)).unwrap_or_default();
         team.cluster.sum(&mut counts);
         Model::from_counts(self.symbols, &counts)
     }
@@ -74,7 +77,14 @@ impl Source<'_> {
             for strip in strips {
                 let start = blocks.len();
                 encoder.encode(model, entries, &band, strip, &mut blocks);
-                index.extend(index_entry(id, self.plane, band.number, strip.number, blocks.len() - first, &blocks[start..]));
+                index.extend(index_entry(
+                    id,
+                    self.plane,
+                    band.number,
+                    strip.number,
+                    blocks.len() - first,
+                    &blocks[start..],
+                ));
             }
             (self.afterwards)(states);
         }
@@ -92,8 +102,8 @@ impl Source<'_> {
         let id = self.deal.id;
         let strips = Run::strips(id);
         let model = self.train(shards, &strips, team);
-        let (section, packed) =
-            Section::new(output.end, self.symbols, &model).map_err(|_| BuildError::Allocation { id, bytes: 1 << 20 })?;
+        let (section, packed) = Section::new(output.end, self.symbols, &model)
+            .map_err(|_| BuildError::Allocation { id, bytes: 1 << 20 })?;
         output.write_common(section.start, &packed)?;
         output.end = section.record(id, bands(id));
         let mut hash = [0; 2];

@@ -10,7 +10,9 @@ use crate::retro::{self, Deal, Retro, Shard, Team};
 use crate::stats::{board_at, position_of};
 use crate::{machine, published, verify};
 use kauri_solver::TableError;
-use kauri_solver::internal::{DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes};
+use kauri_solver::internal::{
+    DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes,
+};
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -81,7 +83,8 @@ pub fn build(
         BuildError::WrongHash { .. } => job.bench.clear(),
         _ => job.bench.sweep(),
     })?;
-    let peak_memory = team.cluster.gather(machine::peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
+    let peak_memory =
+        team.cluster.gather(machine::peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
     report(BuildEvent::Finished { id, elapsed: started.elapsed(), bytes, peak_memory, traffic });
     Ok(())
 }
@@ -157,7 +160,8 @@ impl Job<'_> {
         let ended = self.team.cluster.total(ended.filter(|&&state| state == lost).count() as u64);
         let mut summary = Summary::default();
         (summary.values[0], summary.distances[0]) = (ended, ended);
-        let header = Header { kind: Kind::Distances, id, file_bytes: HEADER_BYTES as u64, summary, sections: Vec::new() };
+        let header =
+            Header { kind: Kind::Distances, id, file_bytes: HEADER_BYTES as u64, summary, sections: Vec::new() };
         Ok(Stage { pass: 0, distance: 1, longest_win: 0, header })
     }
 
@@ -205,10 +209,22 @@ impl Job<'_> {
         let (floor, won) = (states.lost(), states.won_value(pass));
         let afterwards = &move |states: &mut [u8]| {
             for state in states {
-                *state = if *state > floor { won } else if *state == floor { pass } else { *state };
+                *state = if *state > floor {
+                    won
+                } else if *state == floor {
+                    pass
+                } else {
+                    *state
+                };
             }
         };
-        let source = Source { deal: self.deal, plane: Plane::Distances(pass), symbols: stage.longest_win + 1, floor, afterwards };
+        let source = Source {
+            deal: self.deal,
+            plane: Plane::Distances(pass),
+            symbols: stage.longest_win + 1,
+            floor,
+            afterwards,
+        };
         let progress = self.watch.job(DISTANCE_FILE / f64::from(states.passes));
         let (section, hash) = source.write(&mut retro.shards, distances, self.team, progress)?;
         let header = &mut stage.header;
@@ -230,7 +246,13 @@ impl Job<'_> {
     fn publish(&mut self, shards: &mut [Shard], mut header: Header, distances: Output) -> Result<[u64; 2], BuildError> {
         let (id, team) = (self.deal.id, self.team);
         let mut values = Output::open(self.bench.table_file(Kind::Values), HEADER_BYTES as u64, team)?;
-        let source = Source { deal: self.deal, plane: Plane::Values, symbols: id.values().into(), floor: 0, afterwards: &|_| {} };
+        let source = Source {
+            deal: self.deal,
+            plane: Plane::Values,
+            symbols: id.values().into(),
+            floor: 0,
+            afterwards: &|_| {},
+        };
         let (section, hash) = source.write(shards, &mut values, team, self.watch.job(VALUE_FILE))?;
         header.summary.hash = add_hashes(header.summary.hash, hash);
         let found = header.summary.hash_text();

@@ -82,7 +82,8 @@ impl Kernel {
             for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
                 let row = (target >> 4) & ((1 << lookup.shift) - 1);
                 matches.shards[found] = target >> 4 >> lookup.shift;
-                matches.updates[found] = (task.key & !OFFSET) + row * lookup.columns.len() as u32 + column[target as usize & 15];
+                matches.updates[found] =
+                    (task.key & !OFFSET) + row * lookup.columns.len() as u32 + column[target as usize & 15];
                 found += usize::from(forbidden & column[FEATURES] == 0);
             }
         }

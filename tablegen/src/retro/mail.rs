@@ -153,6 +153,9 @@ impl Courier {
 
     /// The updates that other ranks sent for one shard.
     pub fn mail(&self, shard: usize) -> impl Iterator<Item = &[u32]> {
-        self.parcels[shard].iter().map(|(sender, place)| &self.incoming[*sender][place.clone()]).flat_map(|parcel| parcel.chunks(CHUNK))
+        self.parcels[shard]
+            .iter()
+            .map(|(sender, place)| &self.incoming[*sender][place.clone()])
+            .flat_map(|parcel| parcel.chunks(CHUNK))
     }
 }

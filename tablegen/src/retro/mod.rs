@@ -13,22 +13,24 @@ mod shard;
 mod state;
 mod unmove;
 
-pub use shard::{Grid, Shard};
 pub use kernel::Kernel;
+pub use shard::{Grid, Shard};
 pub use state::States;
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
 use kauri_solver::internal::{SIDE, TableId, huge_vec};
 use mail::Courier;
-use unmove::Column;
 use rayon::prelude::*;
 use shard::Worker;
 use state::Rules;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use unmove::Column;
 
-pub fn knob(name: &str, default: usize) -> usize { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+pub fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
 
 /// How a table's rows are cut into shards and dealt to the ranks.
 #[derive(Clone, Copy)]
@@ -104,14 +106,16 @@ impl<'a> Retro<'a> {
         let Team { cluster, pool, kernel } = team;
         let columns = unmove::columns(deal.id.seeds());
         let reach = columns.iter().map(Column::reach).collect();
-        let grid = Grid { id: deal.id, states: States::new(deal.id.seeds()), shift: deal.shift, columns, reach, kernel };
+        let grid =
+            Grid { id: deal.id, states: States::new(deal.id.seeds()), shift: deal.shift, columns, reach, kernel };
         let mut parts = Vec::new();
         for number in deal.hand(cluster.rank(), cluster.ranks()) {
             let (states, rest) = memory.split_at_mut(deal.boards(number));
             parts.push((number, states));
             memory = rest;
         }
-        let shards = pool.install(|| parts.into_par_iter().map(|(number, states)| Shard::new(&grid, number, states)).collect());
+        let shards =
+            pool.install(|| parts.into_par_iter().map(|(number, states)| Shard::new(&grid, number, states)).collect());
         let worker = |_| Ok(Worker::new(deal.shards(), reserve(deal.id, round + deal.overshoot())?));
         let workers = (0..pool.current_num_threads()).map(worker).collect::<Result<_, BuildError>>()?;
         Ok(Retro { grid, shards, cluster, pool, workers, courier: Courier::new(deal.shards(), cluster.ranks()), round })
@@ -120,7 +124,7 @@ impl<'a> Retro<'a> {
     /// Forgets all that is known.
     pub fn reopen(&mut self) {
         let Retro { grid, shards, pool, .. } = self;
-pool.install(|| shards.par_iter_mut().for_each(|shard| shard.reopen(grid)));
+        pool.install(|| shards.par_iter_mut().for_each(|shard| shard.reopen(grid)));
     }
 
     /// After the last pass: this rank's first board without a value, as row × columns + column.
@@ -128,7 +132,7 @@ pool.install(|| shards.par_iter_mut().for_each(|shard| shard.reopen(grid)));
         let (values, columns) = (self.grid.states.values(), self.grid.columns.len());
         let open = |shard: &&Shard| shard.states.iter().fold(0, |most, &state| state.max(most)) >= values;
         let shards = &self.shards;
-let shard = self.pool.install(|| shards.par_iter().find_first(open))?;
+        let shard = self.pool.install(|| shards.par_iter().find_first(open))?;
         let offset = shard.states.iter().position(|&state| state >= values)?;
         Some(shard.first_row as u64 * columns as u64 + offset as u64)
     }
@@ -167,7 +171,9 @@ let shard = self.pool.install(|| shards.par_iter().find_first(open))?;
             let courier = &*courier;
             pool.install(|| {
                 shards.par_chunks_mut(16).with_max_len(1).for_each(|run| {
-                    let mail = |number| outboxes.iter().flat_map(move |outbox| outbox.mail(number)).chain(courier.mail(number));
+                    let mail = |number| {
+                        outboxes.iter().flat_map(move |outbox| outbox.mail(number)).chain(courier.mail(number))
+                    };
                     shard::receive(grid, run, mail, rules);
                 });
             });

@@ -1,8 +1,8 @@
 //! A run of rows with one owner: their states, the edges into them, and their frontier.
 
-use super::kernel::{self, BATCH, Edges, Kernel, LANES, Lookup, Matches, Ahead, Task};
-use super::memory::{LINE, prefetch, prefetch_all};
+use super::kernel::{self, Ahead, BATCH, Edges, Kernel, LANES, Lookup, Matches, Task};
 use super::mail::{CHUNK, KIND_SHIFT, OFFSET, Outbox};
+use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
 use super::unmove::{self, Capture, Column};
 use kauri_solver::internal::{ROWS, TableId};
@@ -262,7 +262,12 @@ impl<'a> Shard<'a> {
 
 /// Applies the `mail` of each shard, given in parcels of at most [`CHUNK`] updates.
 /// The boards it settles join the next frontier.
-pub fn receive<'m, Mail: Iterator<Item = &'m [u32]>>(grid: &Grid, mut shards: &mut [Shard], mail: impl Fn(usize) -> Mail, rules: &Rules) {
+pub fn receive<'m, Mail: Iterator<Item = &'m [u32]>>(
+    grid: &Grid,
+    mut shards: &mut [Shard],
+    mail: impl Fn(usize) -> Mail,
+    rules: &Rules,
+) {
     let count = |shard: &Shard| mail(shard.number).map(<[u32]>::len).sum::<usize>();
     let (mut flags, mut parcels) = ([0; CHUNK], Vec::new());
     let (mut updates, mut fetched) = (shards.first().map_or(0, count), false);
@@ -290,4 +295,3 @@ pub fn receive<'m, Mail: Iterator<Item = &'m [u32]>>(grid: &Grid, mut shards: &m
         shards = rest;
     }
 }
-

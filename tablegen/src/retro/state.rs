@@ -90,9 +90,7 @@ impl States {
         let lost = u16::from(self.lost());
         let won = |distance: usize| lost + distance.min(self.longest()) as u16;
         self.rules(|kind, best, moves| match kind {
-            NEXT_LOST if moves > 0 || (pass < best && best < self.won_value(pass)) => {
-                Some(SETTLED | won(distance + 1))
-            }
+            NEXT_LOST if moves > 0 || (pass < best && best < self.won_value(pass)) => Some(SETTLED | won(distance + 1)),
             NEXT_WON if moves == 1 && best <= pass => Some(SETTLED | lost),
             NEXT_WON if moves > 0 => Some(self.open(best, moves - 1).into()),
             TWIN_LOST => Some(won(distance)),

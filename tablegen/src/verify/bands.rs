@@ -65,14 +65,16 @@ impl Reader<'_> {
     fn fetch(&self, board: &Board, key: u128) -> Result<Row, TableError> {
         let files = self.files[usize::from(board.seed_count())];
         let (id, row) = (files[0].header().id, ROWS.rank(&board.cowries()));
-        let band = self.cache.0.get_or_insert_with(&(id, row / SIDE), || decode_band(files, row / SIDE).map(Arc::new))?;
+        let band =
+            self.cache.0.get_or_insert_with(&(id, row / SIDE), || decode_band(files, row / SIDE).map(Arc::new))?;
         Ok(Row { key, band, start: row % SIDE * id.columns() })
     }
 
     #[inline(always)]
     fn entry(&mut self, board: &Board, part: usize) -> Result<u8, TableError> {
         let key = board.row_key();
-        let slot = ((key as u64 ^ ((key >> 64) as u64).rotate_left(4)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize;
+        let slot =
+            ((key as u64 ^ ((key >> 64) as u64).rotate_left(4)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize;
         let column = COLUMNS.rank(&board.seeds());
         if let Some(row) = self.rows[slot].as_ref().filter(|row| row.key == key) {
             return Ok(row.band[part][row.start + column]);

@@ -85,12 +85,19 @@ pub fn check_board(entries: &mut impl Entries, files: &[TableFile; 2], board: &B
     let stored = entries.value(board)?;
     if stored != value {
         let show = |value: Value| format!("net {} and a tie-break {}", value.net, value.tiebreak.name());
-        return Err(files[0].damaged(format!("{} has {}, but its successors give {}", name(board), show(stored), show(value))));
+        return Err(files[0].damaged(format!(
+            "{} has {}, but its successors give {}",
+            name(board),
+            show(stored),
+            show(value)
+        )));
     }
     if value.is_favourable() {
         let stored = entries.distance(board)?;
         if stored != distance {
-            return Err(files[1].damaged(format!("{} has distance {stored}, but its successors give {distance}", name(board))));
+            return Err(
+                files[1].damaged(format!("{} has distance {stored}, but its successors give {distance}", name(board)))
+            );
         }
     }
     Ok(distance)

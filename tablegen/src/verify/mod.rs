@@ -113,18 +113,25 @@ impl Verifier {
 
     /// The tables that have a file here, and those below them, which ought to have.
     pub fn tables(&self) -> Vec<TableId> {
-        let present = |id: &TableId| [Kind::Values, Kind::Distances].iter().any(|kind| kind.path(&self.dir, *id).exists());
+        let present =
+            |id: &TableId| [Kind::Values, Kind::Distances].iter().any(|kind| kind.path(&self.dir, *id).exists());
         let present: Vec<TableId> = TableId::all().filter(present).collect();
         TableId::all().filter(|id| present.iter().any(|top| top.cowries() == id.cowries() && top >= id)).collect()
     }
 
     /// A message for each file that is named like a table and would never be read as one.
     pub fn strays(&self) -> Vec<String> {
-        let names: Vec<String> = TableId::all().flat_map(|id| [Kind::Values.name(id), Kind::Distances.name(id)]).collect();
+        let names: Vec<String> =
+            TableId::all().flat_map(|id| [Kind::Values.name(id), Kind::Distances.name(id)]).collect();
         let mut strays: Vec<String> = (std::fs::read_dir(&self.dir).into_iter().flatten().flatten())
             .filter(|file| file.path().extension().is_some_and(|end| end == "values" || end == "distances"))
             .filter(|file| !names.iter().any(|name| file.file_name() == name.as_str()))
-            .map(|file| format!("{} is never read: tables have names like c12-s04.values\n  rename or remove it", shown(&file.path())))
+            .map(|file| {
+                format!(
+                    "{} is never read: tables have names like c12-s04.values\n  rename or remove it",
+                    shown(&file.path())
+                )
+            })
             .collect();
         strays.sort();
         strays
@@ -141,7 +148,8 @@ impl Verifier {
 
     /// Checks one table.
     pub fn check(&self, id: TableId, progress: &(dyn Fn(u64) + Sync)) -> Verdict {
-        let mut verdict = Verdict { faults: Vec::new(), hash: None, published: published::hash(id).is_some(), boards_checked: 0 };
+        let mut verdict =
+            Verdict { faults: Vec::new(), hash: None, published: published::hash(id).is_some(), boards_checked: 0 };
         let mut readable = Vec::new();
         for kind in [Kind::Values, Kind::Distances] {
             match TableFile::require(&self.dir, id, kind).and_then(|file| check_checksums(&file).map(|()| file)) {
@@ -161,8 +169,9 @@ impl Verifier {
         }
         let claimed = &files[0].header().summary;
         verdict.faults.extend(check_published(&files[0], &found).err().or_else(|| {
-            ((found.hash, found.values) != (claimed.hash, claimed.values))
-                .then(|| files[0].damaged("with its distances it does not have the content that its header states".into()))
+            ((found.hash, found.values) != (claimed.hash, claimed.values)).then(|| {
+                files[0].damaged("with its distances it does not have the content that its header states".into())
+            })
         }));
         verdict
     }
@@ -211,7 +220,8 @@ impl Verifier {
         // Threads stay on neighbouring bands, which need the same successors.
         let stride = 32 * rayon::current_num_threads();
         for first in (0..bands(id)).step_by(stride) {
-            let results: Vec<Result<Vec<u64>, TableError>> = (first..bands(id).min(first + stride)).into_par_iter().map(check_band).collect();
+            let results: Vec<Result<Vec<u64>, TableError>> =
+                (first..bands(id).min(first + stride)).into_par_iter().map(check_band).collect();
             for counts in results {
                 histogram.iter_mut().zip(counts?).for_each(|(all, more)| *all += more);
             }
@@ -236,7 +246,9 @@ fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Su
     let band = |band: usize| {
         let [values, distances] = decode_band(files, band)?;
         let (mut summary, mut plane) = (Box::<Summary>::default(), vec![0; id.columns()]);
-        for (row, (values, distances)) in (band * SIDE..).zip(values.chunks(id.columns()).zip(distances.chunks(id.columns()))) {
+        for (row, (values, distances)) in
+            (band * SIDE..).zip(values.chunks(id.columns()).zip(distances.chunks(id.columns())))
+        {
             summary.hash = add_hashes(summary.hash, Plane::Values.hash(row, values));
             values.iter().for_each(|&value| summary.values[usize::from(value)] += 1);
             for nth in 0..=id.seeds() {

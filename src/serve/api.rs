@@ -6,7 +6,7 @@ use super::parameters::Parameters;
 use super::reply::{self, Refusal, Reply};
 use super::searches::encode_answer;
 use crate::check::json::{self as check_json, Check};
-use crate::json::Query;
+use crate::json::{Query, outcome_name};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::StatusCode;
 use hyper::body::{Body, Bytes, Incoming};
@@ -53,14 +53,13 @@ pub async fn query(server: &Server, query: &str) -> Result<Reply, Refusal> {
     let streamed = parameters.switch("progress", false)?;
 
     // What needs no search takes no place among the searches, and so is never refused or kept waiting by them.
-    let tables = server.tables.clone();
-    let ready = look_up(move || {
-        let analysis = tables.analyse(&position)?;
-        let complete = analysis.outcome.is_some() && analysis.moves.iter().all(|m| m.outcome.is_some());
-        let settled = complete || time.is_zero();
-        Ok(settled.then(|| encode_answer(Query::new(&analysis, passed), streamed)))
-    });
-    if let Some(answer) = ready.await? {
+    let answers = server.answers.clone();
+    let known = match answers.recall(&position) {
+        Some(known) => known,
+        None => look_up(move || Ok(answers.analyse(&position)?)).await?,
+    };
+    if time.is_zero() || (known.outcome.is_some() && known.moves.iter().all(|m| m.outcome.is_some())) {
+        let answer = encode_answer(Query::new(&known, passed), streamed);
         return Ok(if streamed { reply::whole(reply::JSON_LINES, answer) } else { reply::json(answer) });
     }
     let search = server.searches.run(streamed, move |solver, job| {
@@ -70,6 +69,23 @@ pub async fn query(server: &Server, query: &str) -> Result<Reply, Refusal> {
         Ok(Query::new(&solver.analyse_with_progress(&position, &limits, report)?, passed))
     });
     search.await
+}
+
+/// One table entry, without the moves and the line that make a query cost many.
+pub async fn probe(server: &Server, query: &str) -> Result<Reply, Refusal> {
+    let (position, passed) = Parameters::read(query, &["position", "reduced"])?.position()?;
+    let tables = server.tables.clone();
+    let probe = look_up(move || Ok(tables.probe(&position)?)).await?;
+    Ok(reply::json(reply::encode(&json!({
+        "position": position.to_string(),
+        "to_move": position.to_move().name(),
+        "passed": passed,
+        "source": if probe.is_some() { "table" } else { "none" },
+        "outcome": outcome_name(probe.map(|probe| probe.outcome)),
+        "net": probe.map(|probe| probe.value.net),
+        "tiebreak": probe.map(|probe| probe.value.tiebreak.name()),
+        "distance": probe.and_then(|probe| probe.distance),
+    }))))
 }
 
 /// The rules alone: where each move of a line leads.
@@ -161,6 +177,12 @@ pub async fn check(server: &Server, query: &str, body: Incoming) -> Result<Reply
         checked.collect::<Result<Vec<_>, Refusal>>()
     });
     search.await
+}
+
+pub async fn stats(server: &Server, query: &str) -> Result<Reply, Refusal> {
+    Parameters::read(query, &[])?;
+    let tables = server.tables.clone();
+    look_up(move || Ok(reply::json(reply::encode(&crate::stats::objects(&tables)?)))).await
 }
 
 pub fn limits(server: &Server, query: &str) -> Result<Reply, Refusal> {

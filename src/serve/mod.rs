@@ -1,5 +1,6 @@
 //! `kauri serve`: the explorer page and the HTTP API.
 
+mod answers;
 mod api;
 mod assets;
 mod connection;
@@ -10,6 +11,7 @@ mod searches;
 
 use crate::failure::{Exit, Failure, note};
 use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use answers::Answers;
 use guard::Guard;
 use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode};
@@ -50,6 +52,7 @@ pub struct Args {
 /// What all requests share.
 struct Server {
     tables: Arc<Tables>,
+    answers: Arc<Answers>,
     searches: Searches,
     guard: Guard,
     max_time: Duration,
@@ -66,7 +69,9 @@ impl Server {
             "/api/check" => Err(Refusal::wrong_method("POST")),
             _ if !reads => Err(Refusal::wrong_method("GET, HEAD")),
             "/api/query" => api::query(self, &query).await,
+            "/api/probe" => api::probe(self, &query).await,
             "/api/replay" => api::replay(&query),
+            "/api/stats" => api::stats(self, &query).await,
             "/api/limits" => api::limits(self, &query),
             _ => assets::find(&path).ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page")),
         }
@@ -103,6 +108,7 @@ pub fn run(args: &Args) -> Exit {
     }
     let server = Arc::new(Server {
         searches: Searches::new(tables.clone(), args.hash.options(args.threads), args.searches.into(), args.max_time),
+        answers: Arc::new(Answers::new(tables.clone())),
         tables,
         guard: Guard::new(args.bind, args.allow_host.clone()),
         max_time: args.max_time,

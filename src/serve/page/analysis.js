@@ -1,7 +1,7 @@
 // What is known of the position on the board, and the search that finds out more.
 
 import { limits, lookUp, search } from "./api.js";
-import { button, byId, compact, html, refill, report, typed } from "./dom.js";
+import { button, byId, compact, html, plural, refill, report, typed } from "./dom.js";
 import { attempt, current, onChange, play, state } from "./game.js";
 import { captureNote } from "./position.js";
 import { board, engineToMove, result, sequence, showsGame, sow } from "./stage.js";
@@ -79,6 +79,7 @@ function draw(entry) {
   });
   refill(byId("moves"), ...rows);
   byId("best").hidden = answer.line.length === 0;
+  byId("line-length").textContent = `· ${plural(answer.line.length, "ply", "plies")}`;
   const line = answer.line.map((move) => ({ move }));
   refill(byId("line"), ...sequence(line, (count) => attempt(play(answer.line.join(""), count))));
   drawSearch(entry);

@@ -97,7 +97,7 @@ async function show() {
   byId("tables-intro").textContent = tables.length
     ? `This server knows the exact value of ${plural(sum(tables.map((table) => table.positions)), "board")}. ` +
       "Each table holds every way to spread its seeds and the cowries over the twelve pits."
-    : "This server has no tables, so its answers come from search alone. Run kauri build, then start it again.";
+    : "This server has no tables, so its answers come from search alone. Build some with kauri build.";
   refill(byId("tables"), ...tables.sort((a, b) => b.cowries - a.cowries || a.seeds - b.seeds).map(card));
 }
 

@@ -60,8 +60,8 @@ function proof(answer) {
     ];
   }
   const [high, low] = finalScore(answer, net).sort((a, b) => b - a);
-  const event = sum(parse(position).seeds.slice(0, 12)) > 0 ? "the next capture comes" : "it ends";
-  const pace = distance === null ? "With best play on both sides." : `With best play ${event} in ${plies(distance)}.`;
+  const event = sum(parse(position).seeds.slice(0, 12)) > 0 ? "The next capture comes" : "It ends";
+  const pace = distance === null ? "With best play on both sides." : `${event} in ${plies(distance)}.`;
   return ["Proved by table", high === low ? `${headline} the tie-break` : `${headline} ${high}–${low}`, pace];
 }
 

@@ -1,0 +1,84 @@
+//! Load on `kauri serve`: table queries over 64 loopback connections. Reads tables from `KAURI_TABLES`.
+
+#[path = "../tests/common/http.rs"]
+mod http;
+
+use http::{Server, probe, query};
+use kauri_solver::Tables;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+const CONNECTIONS: u64 = 64;
+const ROUND: Duration = Duration::from_secs(3);
+/// How many positions are asked about again and again.
+const POPULAR: u64 = 200;
+
+/// A position drawn by `number`, with level stores so that its best line is as long as they come.
+fn position(number: u64, seeds: u8) -> String {
+    let mut rng = fastrand::Rng::with_seed(number);
+    let mut scatter = |pieces: u8| {
+        let mut pits = [0; 12];
+        (0..pieces).for_each(|_| pits[rng.usize(..12)] += 1);
+        pits
+    };
+    let pits: Vec<String> = scatter(seeds).iter().zip(scatter(12)).map(|(s, c)| format!("{s}:{c}")).collect();
+    let south = (60 - seeds) / 2;
+    format!("{}/{} {south}-{} s", pits[..6].join(","), pits[6..].join(","), 60 - seeds - south)
+}
+
+/// The server's own memory in MiB, without the table files' pages, which the system caches and can drop.
+fn memory(server: &Server) -> String {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap_or_default();
+    let kib = status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim_end_matches("kB").trim().parse().ok());
+    kib.map_or("-".into(), |kib: f64| format!("{:.1}", kib / 1024.0))
+}
+
+/// Asks for one round on every connection, and prints the figures. Any reply but a table's answer ends the benchmark.
+fn round(server: &Server, name: &str, target: impl Fn(u64) -> String + Sync) {
+    let started = Instant::now();
+    let converse = || {
+        let (mut client, mut waits) = (server.connect(), Vec::new());
+        while started.elapsed() < ROUND {
+            let (target, asked) = (target(fastrand::u64(..)), Instant::now());
+            let reply = client.send("GET", &target, &[], b"").response();
+            assert!(reply.status == 200 && reply.body.contains(r#""source":"table""#), "{target}: {reply:?}");
+            waits.push(asked.elapsed());
+        }
+        waits
+    };
+    let mut waits: Vec<Duration> = std::thread::scope(|scope| {
+        let clients: Vec<_> = (0..CONNECTIONS).map(|_| scope.spawn(converse)).collect();
+        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
+    });
+    let rate = waits.len() as f64 / started.elapsed().as_secs_f64();
+    waits.sort();
+    let [median, slow] = [50, 99].map(|percent| waits[waits.len() * percent / 100].as_secs_f64() * 1e3);
+    println!("{name:<44} {rate:>9.0} {median:>9.1} {slow:>9.1} {:>9}", memory(server));
+}
+
+fn main() {
+    let dir = std::env::var_os("KAURI_TABLES").expect("set KAURI_TABLES to a directory of tables");
+    let tables = Tables::open(dir).unwrap();
+    let seeds = (0..=4).take_while(|&seeds| tables.covers(12, seeds)).last().expect("build the tables first");
+    let server = Server::start(Command::new(env!("CARGO_BIN_EXE_kauri")).arg("serve"));
+    let probed = |number| probe(&position(number, seeds));
+    let queried = |number| query(&position(number, seeds), "");
+    let popular = |number| queried(number % POPULAR);
+
+    println!("{CONNECTIONS} connections, {ROUND:?} a row, positions with {seeds} seeds");
+    println!("{:<44} {:>9} {:>9} {:>9} {:>9}", "", "queries/s", "median ms", "99% ms", "MiB");
+    (0..POPULAR).for_each(|number| assert_eq!(server.get(&popular(number)).status, 200));
+    // Twice, to see whether the memory grows.
+    for _ in 0..2 {
+        round(&server, "query, positions asked before", popular);
+        round(&server, "probe, new positions", probed);
+        round(&server, "query, new positions", queried);
+    }
+    let mut searchers = [server.connect(), server.connect()];
+    for searcher in &mut searchers {
+        assert_eq!(searcher.send("GET", &query("start", "&time=60&progress=1"), &[], b"").head().status, 200);
+    }
+    round(&server, "query, asked before, beside two searches", popular);
+    round(&server, "probe, new positions, beside two searches", probed);
+    println!("no errors");
+}

@@ -1,0 +1,20 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const markup = "Text enters the page as text nodes only; build elements with dom.js.";
+
+export default [
+  js.configs.recommended,
+  { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["src/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        { selector: "AssignmentExpression[left.property.name=/^(inner|outer)HTML$/]", message: markup },
+        { selector: "MemberExpression[property.name='insertAdjacentHTML']", message: markup },
+      ],
+    },
+  },
+];

@@ -44,11 +44,12 @@ function drawSearch(entry) {
   byId("search").hidden = !searching && !searchable(answer);
   bar.style.visibility = searching ? "" : "hidden";
   bar.value = searching && effort ? effort.seconds / budget : 0;
-  byId("search-text").textContent = effort
-    ? `Depth ${effort.depth} in ${effort.seconds.toFixed(1)} s\nNodes: ${compact(effort.nodes)}`
-    : searching
-      ? "Searching…"
-      : "";
+  const reach =
+    answer.outcome === "unknown"
+      ? `Depth ${effort?.depth}`
+      : `${provedMoves(answer)} of ${answer.moves.length} moves proved`;
+  const spent = effort && `${reach}\n${compact(effort.nodes)} nodes in ${effort.seconds.toFixed(1)} s`;
+  byId("search-text").textContent = spent ?? (searching ? "Searching…" : "");
   byId("stop").hidden = !searching;
   byId("extend").hidden = !searchable(answer) || nextBudget(entry) <= (searching ? budget : 0);
   refill(byId("extend"), `${searching ? "Extend to" : "Search"} ${nextBudget(entry)} s`);

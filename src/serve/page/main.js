@@ -21,7 +21,6 @@ onChange((previous) => {
     link.setAttribute("aria-current", here ? "page" : "false");
     if (here) document.title = `${link.textContent} · Kauri explorer`;
   }
-  document.body.dataset.showing = state.view;
   if (previous.view !== state.view) scrollTo(0, 0);
 });
 

@@ -53,11 +53,7 @@ function proof(answer) {
   const headline = `${NAME[outcome === "win" ? to_move : opponent(to_move)]} wins`;
   if (net === null) {
     const goal = via_tables ? "Decided, or won in the tables," : "Decided";
-    return [
-      "Proved by search",
-      headline,
-      within === null ? "" : `${goal} within ${plies(within)}, whatever the defence.`,
-    ];
+    return ["Proved by search", headline, within === null ? "" : `${goal} within ${plies(within)}.`];
   }
   const [high, low] = finalScore(answer, net).sort((a, b) => b - a);
   const event = sum(parse(position).seeds.slice(0, 12)) > 0 ? "The next capture comes" : "It ends";

@@ -137,13 +137,16 @@ fn backed_up(moves: &[(Edge, Guess)]) -> Guess {
 }
 
 /// Plays one game with tables below `uncovered` seeds, and adds its positions to `samples`.
+///
+/// Returns the position where it ended.
 fn play(
+    mut node: Node,
     net: &Net,
     tables: &Tables,
     uncovered: u8,
     rng: &mut fastrand::Rng,
     samples: &mut Vec<Sample>,
-) -> Result<(), TableError> {
+) -> Result<Node, TableError> {
     let exact = |node: &Node| -> Result<Option<Guess>, TableError> {
         if let Some(outcome) = node.decided() {
             return Ok(Some(certain(outcome, 0.0, node.lead())));
@@ -152,8 +155,8 @@ fn play(
         Ok(value.map(|value| certain(value.outcome(node.lead()), PROBE, node.lead() + value.net)))
     };
     // A proof holds every move of the loser, so the side that is behind often plays at random.
-    let (opening, wild) = (rng.usize(..8), [0.02, 0.05, 0.2, 0.5][rng.usize(..4)]);
-    let (mut node, mut all_moves, mut game) = (Node::new(&Position::START), Vec::with_capacity(400), Vec::new());
+    let (opening, wild) = (rng.usize(..=usize::from(node.seeds() / 8)), [0.02, 0.05, 0.2, 0.5][rng.usize(..4)]);
+    let (mut all_moves, mut game) = (Vec::with_capacity(400), Vec::new());
     while game.len() < LONGEST_GAME && node.decided().is_none() {
         if let Some(target) = exact(&node)? {
             samples.push(Sample { node, uncovered, target });
@@ -186,7 +189,7 @@ fn play(
         samples.push(Sample { node, uncovered, target });
         later = Some(target);
     }
-    Ok(())
+    Ok(node)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -215,7 +218,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         samples.clear();
         while samples.len() < BATCH {
             let uncovered = if rng.bool() { covered } else { rng.u8(..=covered) / rng.u8(1..=2) };
-            play(&net, &tables, uncovered, &mut rng, &mut samples)?;
+            let mut end = play(Node::new(&Position::START), &net, &tables, uncovered, &mut rng, &mut samples)?;
+            // Few games stay close to the end, so many go on with the stores evened out.
+            while end.seeds() > uncovered.max(3) && rng.f32() < 0.6 {
+                let seeds = end.seeds() as i8;
+                let even = end.with_lead(seeds % 2 + 2 * rng.i8(-1 - seeds / 8..=seeds / 8));
+                end = play(even, &net, &tables, uncovered, &mut rng, &mut samples)?;
+            }
         }
         rng.shuffle(&mut samples);
         let squared: f32 = samples.iter().map(|sample| model.learn(sample, rate)).sum();

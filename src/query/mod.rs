@@ -6,9 +6,9 @@ mod report;
 
 use crate::failure::{BAD_INPUT, Exit, Failure, note};
 use crate::json;
-use crate::options::{self, TablesFlag, ThreadsFlag};
+use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
 use indicatif::{ProgressBar, ProgressStyle};
-use kauri_solver::{Limits, Move, Position, Solver, SolverOptions, Tables};
+use kauri_solver::{Limits, Move, Position, Solver, Tables};
 use lines::{Lines, MAX_LINE};
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -37,9 +37,6 @@ pub struct Args {
     /// Stop once the position is proved, without going on to its other moves
     #[arg(long)]
     position_only: bool,
-    /// Size of the search's hash table, at least 1MiB
-    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = hash_size)]
-    hash: usize,
     /// Allow fewer than 12 cowries or 60 seeds
     #[arg(long)]
     reduced: bool,
@@ -50,13 +47,8 @@ pub struct Args {
     tables: TablesFlag,
     #[command(flatten)]
     threads: ThreadsFlag,
-}
-
-fn hash_size(text: &str) -> Result<usize, String> {
-    match usize::try_from(options::size(text)?) {
-        Ok(bytes) if bytes >= 1 << 20 => Ok(bytes),
-        _ => Err("expected a size of at least 1MiB, with its unit, such as 512MiB".into()),
-    }
+    #[command(flatten)]
+    hash: HashFlag,
 }
 
 /// Answers positions one after another, keeping proofs between them.
@@ -74,8 +66,6 @@ struct Desk<'a> {
 impl<'a> Desk<'a> {
     fn new(args: &'a Args) -> Result<Desk<'a>, Failure> {
         let tables = args.tables.open()?;
-        let mut options = SolverOptions::default();
-        (options.threads, options.hash_bytes) = (args.threads.count(), args.hash);
         let (stop, answering) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
         let mut limits = Limits::time(args.time);
         (limits.nodes, limits.position_only, limits.stop) = (args.nodes, args.position_only, Some(stop.clone()));
@@ -86,7 +76,7 @@ impl<'a> Desk<'a> {
                 std::process::exit(INTERRUPTED.into());
             }
         });
-        let solver = Solver::new(tables.clone(), &options);
+        let solver = Solver::new(tables.clone(), &args.hash.options(args.threads));
         Ok(Desk { args, tables, solver, limits, answering, noted: HashSet::new() })
     }
 
@@ -112,8 +102,9 @@ impl<'a> Desk<'a> {
         } else {
             anstream::stdout().write_all(report::answer(&analysis, passed).as_bytes())?;
         }
+        let asked = self.args.hash.options(self.args.threads).hash_bytes;
         let shrunk =
-            self.solver.hash_bytes().filter(|&bytes| bytes < self.args.hash / 10 * 9).map(|bytes| {
+            self.solver.hash_bytes().filter(|&bytes| bytes < asked / 10 * 9).map(|bytes| {
                 format!("memory is short, so the hash table has only {}", bytesize::ByteSize(bytes as u64))
             });
         for text in shrunk.into_iter().chain(coverage::missing(&self.tables, &analysis, &self.args.tables.repeated())) {

@@ -87,6 +87,13 @@ fn verdict(analysis: &Analysis) -> Vec<String> {
         if best.is_some() && !analysis.progress {
             lines
                 .push("The search stopped before ruling out a quicker capture: if play repeats, search longer.".into());
+        } else if analysis.moves.iter().any(|m| {
+            m.outcome == best.and(analysis.outcome) && m.within.is_some_and(|other| other < within) && best.is_some()
+        }) {
+            lines.push(
+                "That move forces the next capture soonest, which rules out repetition; another has a shorter proof."
+                    .into(),
+            );
         }
     }
     lines

@@ -1,6 +1,6 @@
 //! Positions as the search sees them, and what can be proved of one.
 
-use crate::board::Board;
+use crate::board::{Board, occupied, total};
 use crate::{Outcome, Position, TableError, Tables, Value};
 
 /// A board whose mover need not pass, and that mover's lead in the stores.
@@ -44,6 +44,12 @@ impl Node {
         self.lead
     }
 
+    /// The same board with another lead.
+    #[must_use]
+    pub fn with_lead(&self, lead: i8) -> Node {
+        Node { lead, ..*self }
+    }
+
     /// The seeds in the pits.
     pub fn seeds(&self) -> u8 {
         self.seeds
@@ -85,6 +91,13 @@ impl Node {
     pub(crate) fn obvious(&self) -> Option<Proof> {
         if let Some(outcome) = self.decided() {
             return Some(Proof::leaf(outcome, false));
+        }
+        // Short of a lap, a move wins at most the seeds that lie unguarded now.
+        let Board { seeds, cowries } = self.board;
+        let laps = (seeds[0] + cowries[0] + 0x7373_7373_7373) & 0x8080_8080_8080 != 0;
+        let unguarded = total(seeds[1] & !occupied(cowries[1]));
+        if !laps && cowries[1] != 0 && i16::from(self.lead) + 2 * i16::from(unguarded) <= i16::from(self.seeds) {
+            return None;
         }
         let mut pits = self.board.playable();
         let pit = pits.find(|&pit| {

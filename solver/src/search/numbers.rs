@@ -4,12 +4,12 @@
 
 use super::hash::{Key, Kind};
 use super::node::{Edge, Node, Proof};
-use super::worker::{PROBE_EFFORT, Worker, proof_among};
+use super::worker::{Worker, proof_among};
 use crate::Outcome;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub static TUNE: std::sync::LazyLock<[f32; 12]> = std::sync::LazyLock::new(|| {
-    let mut t = [0.7, 2.0, 4.0, 4.0, 3.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    let mut t = [0.6, 1.5, 4.0, 4.0, 3.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0];
     for kv in std::env::var("KTUNE").unwrap_or_default().split_whitespace() {
         let (k, v) = kv.split_once('=').unwrap();
         t[k.parse::<usize>().unwrap()] = v.parse().unwrap();
@@ -259,7 +259,6 @@ impl Worker<'_> {
             }
         };
         self.path.pop();
-        let _ = PROBE_EFFORT;
         match state {
             State::Proved(proof) => shared.record(key, node, proof, self.effort - start),
             State::Open(cost) => {

@@ -1,0 +1,141 @@
+//! The prover's reach and speed. Name parts to run only those: `cargo bench --bench prover -- suite`.
+//!
+//! - `suite`: `data/prover-suite.jsonl` against the baseline recorded in it.
+//! - `searches`: proof-number search on one and two threads, and alpha-beta, on positions from engine games.
+//! - `speed`: nodes a second on the opening position.
+
+use kauri_solver::internal::alpha_beta_alone;
+use kauri_solver::{Limits, Outcome, Position, Solver, SolverOptions, Tables};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const BANDS: [RangeInclusive<u8>; 6] = [5..=6, 7..=9, 10..=14, 15..=24, 25..=39, 40..=60];
+
+struct Attempt {
+    outcome: Option<Outcome>,
+    nodes: f64,
+    seconds: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Search {
+    ProofNumbers { threads: usize },
+    AlphaBeta,
+}
+
+/// One position from a cold start: no proofs and no cached table blocks are carried over.
+fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
+    let started = Instant::now();
+    let tables = std::env::var_os("KAURI_TABLES").map_or(Tables::none(), |dir| Tables::open(dir).unwrap());
+    let mut options = SolverOptions::default();
+    options.threads = if let Search::ProofNumbers { threads } = search { threads } else { 1 };
+    let mut solver = Solver::new(Arc::new(tables), &options);
+    let mut limits = Limits::time(Duration::from_secs_f64(seconds));
+    limits.position_only = true;
+    let (outcome, nodes) = if let Search::AlphaBeta = search {
+        alpha_beta_alone(&mut solver, position, &limits).unwrap()
+    } else {
+        let analysis = solver.analyse(position, &limits).unwrap();
+        (analysis.outcome, analysis.search.map_or(1, |search| search.nodes))
+    };
+    Attempt { outcome, nodes: nodes as f64, seconds: started.elapsed().as_secs_f64() }
+}
+
+fn geometric_mean(ratios: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = ratios.fold((0.0, 0.0), |(sum, count), ratio| (sum + ratio.ln(), count + 1.0));
+    (sum / count).exp()
+}
+
+fn suite() {
+    let (mut bands, mut ratios, mut quick) = ([[0; 3]; BANDS.len()], Vec::new(), 0);
+    for line in include_str!("../data/prover-suite.jsonl").lines() {
+        let entry: serde_json::Value = serde_json::from_str(line).unwrap();
+        let position: Position = entry["position"].as_str().unwrap().parse().unwrap();
+        let own = attempt(&position, Search::ProofNumbers { threads: 2 }, 10.0);
+        let baseline = (entry["outcome"] != "unknown").then(|| entry["nodes"].as_f64().unwrap());
+        assert!(baseline.and(own.outcome).is_none_or(|outcome| entry["outcome"] == outcome.name()), "wrong: {line}");
+        let band = &mut bands[BANDS.iter().position(|band| band.contains(&position.seeds_on_board())).unwrap()];
+        *band = [band[0] + 1, band[1] + u32::from(own.outcome.is_some()), band[2] + u32::from(baseline.is_some())];
+        quick += u32::from(own.outcome.is_some() && own.seconds <= 1.0);
+        ratios.extend(
+            baseline.filter(|&nodes| nodes > 100_000.0).map(|nodes| (nodes / own.nodes, own.outcome.is_some())),
+        );
+    }
+    println!("suite: 2 threads, 10 s a position\n  seeds  positions  proved  baseline");
+    for (band, [all, proved, baseline]) in BANDS.iter().zip(bands) {
+        println!("  {:>2}-{:<2}  {all:9}  {proved:6}  {baseline:8}", band.start(), band.end());
+    }
+    let [all, proved, baseline] = [0, 1, 2].map(|column| bands.iter().map(|band| band[column]).sum::<u32>());
+    println!("  all    {all:9}  {proved:6}  {baseline:8}\n  proved within 1 s: {quick}");
+    println!(
+        "  on the {} that the baseline proved with over 100,000 nodes ({} proved here), it takes {:.1} times the nodes",
+        ratios.len(),
+        ratios.iter().filter(|ratio| ratio.1).count(),
+        geometric_mean(ratios.iter().map(|ratio| ratio.0))
+    );
+}
+
+/// One position from each of some engine games, which the engine's own short search could not prove.
+fn engine_positions(count: usize) -> Vec<Position> {
+    let (mut options, mut limits, mut rng) = (SolverOptions::default(), Limits::default(), fastrand::Rng::with_seed(1));
+    (options.threads, options.hash_bytes, limits.nodes, limits.position_only) = (1, 4 << 20, Some(20_000), true);
+    let mut solver = Solver::new(Arc::new(Tables::none()), &options);
+    let game = || {
+        let (mut position, mut open) = (Position::START, Vec::new());
+        for ply in 0..200 {
+            let analysis = solver.analyse(&position, &limits).unwrap();
+            if analysis.outcome.is_some() {
+                break;
+            }
+            open.extend((ply >= 8 && position.seeds_on_board() >= 5).then_some(position));
+            let chosen = if ply < 4 || rng.f32() < 0.1 { rng.usize(..analysis.moves.len()) } else { 0 };
+            position = analysis.moves[chosen].sowing.position;
+        }
+        rng.choice(open)
+    };
+    std::iter::repeat_with(game).flatten().take(count).collect()
+}
+
+fn searches() {
+    let positions = engine_positions(50);
+    let all = |search| positions.iter().map(|position| attempt(position, search, 1.0)).collect::<Vec<_>>();
+    let one = all(Search::ProofNumbers { threads: 1 });
+    println!("searches: {} positions from engine games, 1 s each", positions.len());
+    println!("  proof numbers, 1 thread: {} proved", one.iter().filter(|own| own.outcome.is_some()).count());
+    for (name, search) in
+        [("proof numbers, 2 threads", Search::ProofNumbers { threads: 2 }), ("alpha-beta, 1 thread", Search::AlphaBeta)]
+    {
+        let other = all(search);
+        let both = || one.iter().zip(&other).filter(|(one, other)| one.outcome.and(other.outcome).is_some());
+        assert!(both().all(|(one, other)| one.outcome == other.outcome), "the searches disagree");
+        let long = || both().filter(|(one, _)| one.seconds > 0.2);
+        println!(
+            "  {name}: {} proved; {:.2} times the nodes on the {} both proved; {:.2} times the speed on the {} of those over 0.2 s",
+            other.iter().filter(|own| own.outcome.is_some()).count(),
+            geometric_mean(both().map(|(one, other)| other.nodes / one.nodes)),
+            both().count(),
+            geometric_mean(long().map(|(one, other)| one.seconds / other.seconds)),
+            long().count(),
+        );
+    }
+}
+
+fn speed() {
+    for threads in [1, 2] {
+        let Attempt { nodes, seconds, .. } = attempt(&Position::START, Search::ProofNumbers { threads }, 3.0);
+        println!(
+            "speed: threads {threads}, {:.1} million nodes a second, {seconds:.3} s of 3 s",
+            nodes / seconds / 1e6
+        );
+    }
+}
+
+fn main() {
+    let named: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, part) in [("speed", speed as fn()), ("searches", searches), ("suite", suite)] {
+        if named.is_empty() || named.iter().any(|given| given == name) {
+            part();
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! The prover against tables it cannot see, and its limits.
+
+mod common;
+
+use common::{data, json_lines, kauri, run, tables};
+use kauri_solver::internal::Board;
+use kauri_solver::{Analysis, Limits, Outcome, Position, Side, Solver, SolverOptions, Source, Tables};
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+const SMALL_COWRIES: u8 = 4;
+const SMALL_SEEDS: u8 = 4;
+
+fn solver(tables: Tables, threads: usize, hash_bytes: usize) -> Solver {
+    let mut options = SolverOptions::default();
+    (options.threads, options.hash_bytes) = (threads, hash_bytes);
+    Solver::new(Arc::new(tables), &options)
+}
+
+/// One thread, no tables and no memory of earlier searches.
+fn fresh() -> Solver {
+    solver(Tables::none(), 1, 1 << 20)
+}
+
+fn nodes(most: u64, position_only: bool) -> Limits {
+    let mut limits = Limits::default();
+    (limits.nodes, limits.position_only) = (Some(most), position_only);
+    limits
+}
+
+/// The tables of a reduced game, where positions repeat and players pass far more than in the full one.
+fn small_game() -> &'static Tables {
+    static TABLES: OnceLock<Tables> = OnceLock::new();
+    TABLES.get_or_init(|| {
+        let dir = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("prover-tables");
+        let _ = std::fs::remove_dir_all(&dir);
+        let size = [format!("--seeds={SMALL_SEEDS}"), format!("--cowries={SMALL_COWRIES}")];
+        run(kauri().arg("build").args(size).arg("--tables").arg(&dir), "").exits(0);
+        Tables::open(dir).unwrap()
+    })
+}
+
+/// An undecided position of a 60-seed game.
+fn random_position(rng: &mut fastrand::Rng, cowries: u8, seeds: std::ops::RangeInclusive<u8>) -> Position {
+    loop {
+        let seeds = rng.u8(seeds.clone());
+        let mut scatter = |count: u8| {
+            let mut pits = [0; 12];
+            (0..count).for_each(|_| pits[rng.usize(..12)] += 1);
+            pits
+        };
+        let (board, south) = (Board::new(scatter(seeds), scatter(cowries)), 30 - rng.u8(..=seeds));
+        let position =
+            Position::from_board(board, [south, 60 - seeds - south], [Side::South, Side::North][rng.usize(..2)]);
+        if position.winner().is_none() {
+            return position;
+        }
+    }
+}
+
+fn winner(position: &Position, outcome: Outcome) -> Side {
+    if outcome == Outcome::Win { position.to_move() } else { position.to_move().opponent() }
+}
+
+fn true_winner(truth: &Tables, position: &Position) -> Side {
+    winner(position, truth.value(position).unwrap().unwrap().outcome(position.lead()))
+}
+
+/// Checks what any answer promises.
+fn check_shape(analysis: &Analysis) {
+    let position = &analysis.position;
+    assert_eq!(analysis.moves.len(), position.moves().count());
+    assert_eq!(analysis.moves[0].outcome, analysis.outcome, "{analysis:?}");
+    assert_eq!(
+        analysis.estimate.map(|estimate| estimate.suggested),
+        analysis.outcome.is_none().then(|| analysis.moves[0].played)
+    );
+    let Some(outcome) = analysis.outcome else {
+        return assert!(analysis.line.is_empty() && analysis.within.is_none() && analysis.source == Source::None);
+    };
+    let end = analysis.line.iter().fold(*position, |position, &m| position.try_play(m).unwrap().position);
+    assert_eq!(analysis.line[0], analysis.moves[0].played);
+    assert_eq!(end.winner(), Some(winner(position, outcome)), "{analysis:?}");
+    assert!(analysis.via_tables || analysis.line.len() as u32 <= analysis.within.unwrap(), "{analysis:?}");
+}
+
+/// Checks every proof of these positions and their moves, and returns how many positions were proved.
+fn check_proofs(
+    solver: &mut Solver,
+    truth: &Tables,
+    positions: impl Iterator<Item = Position>,
+    limits: &Limits,
+) -> usize {
+    let check = |position: &Position| {
+        let analysis = solver.analyse(position, limits).unwrap();
+        check_shape(&analysis);
+        let moves = analysis.moves.iter().map(|m| (m.outcome, m.sowing.position));
+        for (outcome, about) in moves.chain([(analysis.outcome, *position)]) {
+            assert!(
+                outcome.is_none_or(|outcome| winner(position, outcome) == true_winner(truth, &about)),
+                "{analysis:?}"
+            );
+        }
+        analysis.outcome.is_some()
+    };
+    positions.filter(check).count()
+}
+
+#[test]
+fn proofs_without_tables_match_the_tables_of_the_full_game() {
+    let (truth, mut rng) = (Tables::open(tables()).unwrap(), fastrand::Rng::with_seed(1));
+    let positions = (0..150).map(|_| random_position(&mut rng, 12, 0..=1));
+    assert!(check_proofs(&mut fresh(), &truth, positions, &nodes(30_000, false)) > 40);
+}
+
+#[test]
+fn proofs_hold_with_many_threads_in_a_tiny_hash_table() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let positions = (0..1500).map(|_| random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS));
+    assert!(check_proofs(&mut solver(Tables::none(), 4, 0), small_game(), positions, &nodes(50_000, false)) > 1400);
+}
+
+#[test]
+#[ignore = "needs the tables to 3 or 4 seeds in KAURI_TABLES"]
+fn full_proofs_match_hidden_tables() {
+    let truth = Tables::open(std::env::var_os("KAURI_TABLES").expect("KAURI_TABLES is not set")).unwrap();
+    let (most, mut rng) = (if truth.covers(12, 4) { 4 } else { 3 }, fastrand::Rng::with_seed(3));
+    let positions = (0..3000).map(|_| random_position(&mut rng, 12, 2..=most));
+    let proved = check_proofs(
+        &mut solver(Tables::open(tables()).unwrap(), 2, 16 << 20),
+        &truth,
+        positions,
+        &nodes(50_000, false),
+    );
+    println!("{proved} of 3000 positions of 2 to {most} seeds proved");
+    assert!(proved > 2000);
+}
+
+/// Plain search for whether `side` can force a position that `goal` accepts. `goal` gives `None` to play on.
+struct Forcing<'a> {
+    side: Side,
+    goal: &'a dyn Fn(&Position) -> Option<bool>,
+    known: HashMap<(Position, u32), bool>,
+}
+
+impl Forcing<'_> {
+    fn within(&mut self, position: &Position, plies: u32) -> bool {
+        if let Some(known) =
+            (self.goal)(position).or((plies == 0).then_some(false)).or(self.known.get(&(*position, plies)).copied())
+        {
+            return known;
+        }
+        let own = position.to_move() == self.side;
+        let forced = position.sowings().any(|(_, sowing)| self.within(&sowing.position, plies - 1) == own) == own;
+        self.known.insert((*position, plies), forced);
+        forced
+    }
+}
+
+#[test]
+fn the_bound_holds_and_the_advice_lowers_the_measure_of_progress() {
+    let (truth, mut rng, mut quiet_advice) = (small_game(), fastrand::Rng::with_seed(4), 0);
+    for _ in 0..600 {
+        let position = random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS);
+        let (analysis, side) =
+            (fresh().analyse(&position, &nodes(300_000, false)).unwrap(), true_winner(truth, &position));
+        let decided = |end: &Position| end.winner().map(|winner| winner == side);
+        let mut decision = Forcing { side, goal: &decided, known: HashMap::new() };
+        assert!(analysis.within.is_none_or(|within| within > 25 || decision.within(&position, within)), "{analysis:?}");
+        let next = analysis.moves[0].sowing.position;
+        if !analysis.progress || next.seeds_on_board() < position.seeds_on_board() {
+            continue;
+        }
+        let captured = |end: &Position| {
+            decided(end).or((end.seeds_on_board() < position.seeds_on_board()).then(|| true_winner(truth, end) == side))
+        };
+        let mut capture = Forcing { side, goal: &captured, known: HashMap::new() };
+        let mut measure = |of: &Position| match (0..=9).find(|&plies| decision.within(of, plies)) {
+            Some(plies) => (0, plies),
+            None => (1, (0..300).find(|&plies| capture.within(of, plies)).unwrap()),
+        };
+        assert!(measure(&next) < measure(&position), "{analysis:?}");
+        quiet_advice += 1;
+    }
+    assert!(quiet_advice > 100, "{quiet_advice}");
+}
+
+#[test]
+fn advice_from_separate_runs_ends_the_game_against_a_defender_who_seeks_repetition() {
+    let (mut rng, mut converted) = (fastrand::Rng::with_seed(5), 0);
+    for (cowries, seeds) in [(SMALL_COWRIES, 0..=SMALL_SEEDS), (12, 5..=20)].into_iter().cycle().take(60) {
+        let mut position = random_position(&mut rng, cowries, seeds);
+        let Some(outcome) = fresh().analyse(&position, &nodes(5_000, true)).unwrap().outcome else { continue };
+        let (side, mut seen) = (winner(&position, outcome), Vec::new());
+        while position.winner().is_none() {
+            assert!(!seen.contains(&position), "{position} came back");
+            seen.push(position);
+            let analysis = fresh().analyse(&position, &nodes(100_000, false)).unwrap();
+            assert_eq!(analysis.outcome.map(|outcome| winner(&position, outcome)), Some(side));
+            let mut next = analysis.moves.iter().map(|m| m.sowing.position);
+            let back = next.find(|next| position.to_move() != side && seen.contains(next));
+            position = back.unwrap_or(analysis.moves[0].sowing.position);
+        }
+        assert_eq!(position.winner(), Some(side));
+        converted += 1;
+    }
+    assert!(converted > 40);
+}
+
+#[test]
+fn no_proof_disagrees_with_the_baseline() {
+    let (mut solver, mut agreed) = (solver(Tables::open(tables()).unwrap(), 2, 16 << 20), 0);
+    for entry in json_lines(&data("prover-suite.jsonl")).iter().filter(|entry| entry["outcome"] != "unknown") {
+        let analysis =
+            solver.analyse(&entry["position"].as_str().unwrap().parse().unwrap(), &nodes(30_000, true)).unwrap();
+        check_shape(&analysis);
+        if let Some(outcome) = analysis.outcome {
+            assert_eq!(outcome.name(), entry["outcome"], "{entry}");
+            agreed += 1;
+        }
+    }
+    assert!(agreed > 170, "{agreed}");
+}
+
+#[test]
+fn the_published_games_are_won_early() {
+    for (moves, mover, seeds) in [("fDeFb", "North", 59), ("dBeFfBbDaAcBdAcC", "South", 55)] {
+        let args = ["query", "start", "--time", "600", "--nodes", "200000", "--threads", "1", "--moves", moves];
+        let text = run(kauri().args(args), "").exits(0).stdout;
+        for part in [format!("{mover} to move, {seeds} seeds"), format!("{mover} wins with"), "decided within".into()] {
+            assert!(text.contains(&part), "{text}");
+        }
+    }
+}
+
+#[test]
+fn proofs_are_kept_between_calls() {
+    let (position, mut solver) = (Position::START.play_line("dBeFfBbDaAcBdAcC").unwrap(), fresh());
+    let mut visited = || solver.analyse(&position, &nodes(1_000_000, true)).unwrap().search.unwrap().nodes;
+    let (first, second) = (visited(), visited());
+    assert!(10 * second < first, "{first} then {second}");
+}
+
+#[test]
+fn each_limit_stops_the_search_with_an_estimate() {
+    let mut by_depth = Limits::default();
+    by_depth.depth = Some(5);
+    let mut stopped = Limits::default();
+    stopped.stop = Some(Arc::new(true.into()));
+    let [by_nodes, by_depth, by_time, stopped] =
+        [nodes(20_000, false), by_depth, Limits::time(Duration::from_millis(30)), stopped].map(|limits| {
+            let analysis = solver(Tables::none(), 2, 1 << 20).analyse(&Position::START, &limits).unwrap();
+            check_shape(&analysis);
+            assert!(analysis.estimate.is_some());
+            analysis.search.unwrap()
+        });
+    assert!((20_000..21_000).contains(&by_nodes.nodes), "{by_nodes:?}");
+    assert_eq!(by_depth.depth, 5);
+    assert!(by_time.elapsed >= Duration::from_millis(30));
+    assert!(stopped.nodes < 10);
+}
+
+#[test]
+fn progress_is_reported_while_the_search_runs() {
+    let (stop, mut reports) = (Arc::new(std::sync::atomic::AtomicBool::new(false)), Vec::new());
+    let mut limits = Limits::default();
+    limits.stop = Some(stop.clone());
+    let mut report = |so_far: &Analysis| {
+        check_shape(so_far);
+        reports.push(so_far.search.unwrap().nodes);
+        stop.store(reports.len() == 2, std::sync::atomic::Ordering::Relaxed);
+    };
+    fresh().analyse_with_progress(&Position::START, &limits, &mut report).unwrap();
+    assert!(reports[0] < reports[1]);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_prints_what_is_known() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+    // Nothing shows when a search has begun, so the signal waits longer each time it comes too early.
+    let answer = [200, 1000, 5000, 25_000].into_iter().find_map(|wait| {
+        let mut command = kauri();
+        command.args(["query", "-", "--json", "--time", "600", "--threads", "1", "--hash", "4MiB"]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(b"start\nstart\n").unwrap();
+        std::thread::sleep(Duration::from_millis(wait));
+        // SAFETY: `kill` takes no pointers, and the child has not been waited for, so the id is still its own.
+        unsafe { libc::kill(child.id() as i32, libc::SIGINT) };
+        let lines: Vec<String> = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap).collect();
+        let code = child.wait().unwrap().code();
+        assert!(lines.is_empty() || (lines.len(), code) == (1, Some(130)), "{lines:?} {code:?}");
+        lines.first().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap())
+    });
+    let answer = answer.unwrap();
+    assert_eq!(answer["outcome"], "unknown");
+    assert_eq!(answer["estimate"]["move"], answer["moves"][0]["move"]);
+    assert!(answer["search"]["nodes"].as_u64().unwrap() > 0);
+}

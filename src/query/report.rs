@@ -84,16 +84,13 @@ fn verdict(analysis: &Analysis) -> Vec<String> {
             "{STRONG}{side} wins{with}{STRONG:#} (proved by search): decided within {}{tables}.",
             plies(within)
         ));
+        let shorter_win =
+            |m: &MoveAnalysis| m.outcome == Some(Outcome::Win) && m.within.is_some_and(|own| own < within);
         if best.is_some() && !analysis.progress {
             lines
                 .push("The search stopped before ruling out a quicker capture: if play repeats, search longer.".into());
-        } else if analysis.moves.iter().any(|m| {
-            m.outcome == best.and(analysis.outcome) && m.within.is_some_and(|other| other < within) && best.is_some()
-        }) {
-            lines.push(
-                "That move forces the next capture soonest, which rules out repetition; another has a shorter proof."
-                    .into(),
-            );
+        } else if analysis.moves.iter().any(shorter_win) {
+            lines.push("Another move has a shorter proof, but this one is sure to make progress.".into());
         }
     }
     lines

@@ -8,15 +8,17 @@ use super::worker::{Worker, proof_among};
 use crate::Outcome;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub static TUNE: std::sync::LazyLock<[f32; 12]> = std::sync::LazyLock::new(|| {
-    let mut t = [0.6, 1.5, 4.0, 4.0, 3.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0];
-    for kv in std::env::var("KTUNE").unwrap_or_default().split_whitespace() {
-        let (k, v) = kv.split_once('=').unwrap();
-        t[k.parse::<usize>().unwrap()] = v.parse().unwrap();
-    }
-    t
-});
-
+/// The network's guesses are raised to this power, since they are too sure of themselves to be used whole.
+const TRUST: f32 = 0.65;
+/// How many times dearer than the next best a move may get before the search leaves it. Where the mover seems lost
+/// every move must be proved anyway, so changing gains little.
+const PATIENCE: f32 = 1.5;
+const LOSING_PATIENCE: f32 = 16.0;
+/// A covered node is probed if the logarithm of its guessed work is above this, and searched otherwise.
+static WORTH_A_PROBE: std::sync::LazyLock<f32> =
+    std::sync::LazyLock::new(|| std::env::var("KTUNE").map_or(3.0, |v| v.parse().unwrap()));
+/// Cheaper nodes are not marked for other threads.
+const WORTH_A_MARK: f32 = 16.0;
 /// No cost is greater.
 const MOST: f32 = 1e30;
 /// A line this long is treated like a repetition.
@@ -143,7 +145,7 @@ impl Worker<'_> {
     #[inline]
     fn first_cost(&self, node: &Node) -> Cost {
         let guess = self.shared.guess(node);
-        Cost { win: exp(TUNE[0] * guess.win), loss: exp(TUNE[0] * guess.loss) }
+        Cost { win: exp(TRUST * guess.win), loss: exp(TRUST * guess.loss) }
     }
 
     #[inline]
@@ -179,15 +181,8 @@ impl Worker<'_> {
         let losing = cost.loss < cost.win;
         let (mut best, mut least, mut second) = (0, f32::INFINITY, f32::INFINITY);
         for (index, child) in open.iter().enumerate() {
-            let taken = self.shared.mark(&child.key).is_some_and(|mark| mark.load(Relaxed) > 0);
-            let price = child.cost.win
-                * if !taken {
-                    1.0
-                } else if losing {
-                    1e6
-                } else {
-                    TUNE[5]
-                };
+            let taken = losing && self.shared.mark(&child.key).is_some_and(|mark| mark.load(Relaxed) > 0);
+            let price = if taken { 1e6 * child.cost.win } else { child.cost.win };
             second = second.min(price.max(least));
             if price < least {
                 (best, least) = (index, price);
@@ -196,7 +191,8 @@ impl Worker<'_> {
         let own = open[best].cost;
         let others: f32 =
             open.iter().enumerate().filter(|&(index, _)| index != best).map(|(_, child)| child.cost.loss).sum();
-        let patience = if losing { TUNE[2] } else { TUNE[1] };
+        // Each limit is above the present cost, so the search below always gets somewhere.
+        let patience = if losing { LOSING_PATIENCE } else { PATIENCE };
         let win = limit.win.min(second * patience).max(own.win * if own.win > cost.win { patience } else { 1.01 });
         (best, Cost { win, loss: (limit.loss - others).max(own.loss * 1.01) })
     }
@@ -206,7 +202,7 @@ impl Worker<'_> {
         let shared = self.shared;
         if shared.covers(node) {
             let guess = shared.guess(node);
-            if (self.path.is_empty() || guess.win.min(guess.loss) > TUNE[4])
+            if (self.path.is_empty() || guess.win.min(guess.loss) > *WORTH_A_PROBE)
                 && let Some(proof) = self.probe(key, node)
             {
                 return State::Proved(proof);
@@ -233,14 +229,14 @@ impl Worker<'_> {
             let mut quiet_run = self.path.iter().rev().take_while(|above| above.seeds == next.seeds);
             if self.path.len() >= DEEPEST || quiet_run.any(|above| above == next) {
                 // A repetition proves nothing for either side. It only makes the move look dear.
-                let dearer = |cost: f32| MOST.min(cost * TUNE[3]);
+                let dearer = |cost: f32| MOST.min(4.0 * cost);
                 (child.cost, child.repeats) =
                     (Cost { win: dearer(child.cost.win), loss: dearer(child.cost.loss) }, true);
                 self.visit(1);
                 continue;
             }
             let before = self.effort;
-            let mark = shared.mark(&child.key).filter(|_| child.cost.win.min(child.cost.loss) > 16.0);
+            let mark = shared.mark(&child.key).filter(|_| child.cost.win.min(child.cost.loss) > WORTH_A_MARK);
             mark.inspect(|mark| _ = mark.fetch_add(1, Relaxed));
             let found = self.expand(next, &child.key, child_limit.turn(&child.edge), look_at);
             mark.inspect(|mark| _ = mark.fetch_sub(1, Relaxed));

@@ -88,10 +88,9 @@ impl<'a> Desk<'a> {
         self.answering.store(true, Ordering::SeqCst);
         let mut spinner = None;
         let analysis = self.solver.analyse_with_progress(position, &self.limits, &mut |so_far| {
-            let style = || ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is valid");
+            let style = || ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
             let spinner = spinner.get_or_insert_with(|| ProgressBar::new_spinner().with_style(style()));
             spinner.set_message(report::progress(so_far));
-            spinner.tick();
         });
         if let Some(spinner) = spinner {
             spinner.finish_and_clear();

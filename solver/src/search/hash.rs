@@ -16,11 +16,15 @@ use super::node::Node;
 use crate::board::Board;
 use memmap2::MmapMut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64, fence};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, fence};
 
 const WAYS: usize = 3;
 /// More than the largest offset, 13³ - 1.
 const FEWEST_BUCKETS: usize = 4096;
+/// The buckets in use before all are: 2 MiB, then 32 MiB. Touching memory for the first time is slow, and most
+/// searches are short.
+const STAGES: [usize; 2] = [1 << 15, 1 << 19];
+const BUCKETS_A_PAGE: usize = 64;
 const NIBBLES: u64 = 0x0f0f_0f0f_0f0f;
 
 #[derive(Default)]
@@ -92,12 +96,24 @@ enum Memory {
 pub struct HashTable {
     memory: Memory,
     age: u8,
+    /// The number of buckets in use.
+    used: AtomicUsize,
+    /// The nodes of all searches so far.
+    load: AtomicU64,
 }
 
 impl std::fmt::Debug for HashTable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "HashTable({} bytes)", self.bytes())
     }
+}
+
+/// The bucket of a key before its offset.
+#[inline]
+fn home(low: u64, high: u32, buckets: usize) -> usize {
+    let folded = u128::from(low ^ 0x9e37_79b9_7f4a_7c15) * u128::from(u64::from(high) ^ 0xc2b2_ae3d_27d4_eb4f);
+    let hash = (folded as u64 ^ (folded >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    ((u128::from(hash) * buckets as u128) >> 64) as usize
 }
 
 /// A number below 13³ that names the pits of 16 seeds or more: 60 seeds hold at most three sixteens.
@@ -118,18 +134,66 @@ fn free_memory() -> Option<usize> {
 }
 
 impl HashTable {
-    /// A table of `bytes`, or a smaller one if memory is short. Pages are claimed when first touched.
+    /// A table of `bytes`, or a smaller one if memory is short.
     pub fn new(bytes: usize) -> HashTable {
         let mut buckets = bytes.min(free_memory().unwrap_or(bytes)) / size_of::<Bucket>();
         while buckets > FEWEST_BUCKETS {
             if let Ok(map) = MmapMut::map_anon(buckets * size_of::<Bucket>()) {
                 #[cfg(target_os = "linux")]
                 let _ = map.advise(memmap2::Advice::HugePage);
-                return HashTable { memory: Memory::Mapped(map), age: 0 };
+                return HashTable::over(Memory::Mapped(map), buckets);
             }
             buckets /= 2;
         }
-        HashTable { memory: Memory::Heap((0..FEWEST_BUCKETS).map(|_| Bucket::default()).collect()), age: 0 }
+        HashTable::over(Memory::Heap((0..FEWEST_BUCKETS).map(|_| Bucket::default()).collect()), FEWEST_BUCKETS)
+    }
+
+    fn over(memory: Memory, buckets: usize) -> HashTable {
+        HashTable { memory, age: 0, used: buckets.min(STAGES[0]).into(), load: 0.into() }
+    }
+
+    /// Notes that `nodes` more were searched.
+    pub fn add_load(&self, nodes: u64) {
+        self.load.fetch_add(nodes, Relaxed);
+    }
+
+    /// Spreads the entries over more memory if they are getting crowded, unless `hurry` says that there is no time.
+    /// No other thread may be at work, and earlier keys become invalid.
+    pub fn make_room(&self, hurry: impl Fn() -> bool) {
+        let (all, used) = (self.buckets(), self.used.load(Relaxed));
+        let load = self.load.load(Relaxed);
+        let wanted = STAGES.into_iter().find(|&stage| load < 8 * stage as u64).unwrap_or(usize::MAX).min(all.len());
+        if wanted <= used {
+            return;
+        }
+        for page in all[used..wanted].chunks(BUCKETS_A_PAGE) {
+            if hurry() {
+                return;
+            }
+            page[0].version.store(0, Relaxed);
+        }
+        // From the top down, nearly every entry moves into a bucket that is done already. The few that an offset
+        // carries round the end are put in last.
+        let mut late = Vec::new();
+        for (index, bucket) in all[..used].iter().enumerate().rev() {
+            let entries: [_; WAYS] = std::array::from_fn(|way| {
+                let entry =
+                    (bucket.low[way].load(Relaxed), bucket.high[way].load(Relaxed), bucket.data[way].load(Relaxed));
+                bucket.data[way].store(0, Relaxed);
+                entry
+            });
+            for (low, high, data) in entries.into_iter().filter(|entry| entry.2 != 0) {
+                let offset = (index + used - home(low, high, used)) % used;
+                let key = Key { bucket: (home(low, high, wanted) + offset) % wanted, low, high };
+                if key.bucket < index {
+                    late.push((key, data));
+                } else {
+                    all[key.bucket].write(self.cheapest(&all[key.bucket]), &key, data);
+                }
+            }
+        }
+        late.iter().for_each(|(key, data)| all[key.bucket].write(self.cheapest(&all[key.bucket]), key, *data));
+        self.used.store(wanted, Relaxed);
     }
 
     #[inline]
@@ -158,20 +222,18 @@ impl HashTable {
     pub fn key(&self, board: &Board) -> Key {
         let seeds = (board.seeds[0] & NIBBLES) | (board.seeds[1] & NIBBLES) << 4;
         let cowries = board.cowries[0] | board.cowries[1] << 4;
-        let folded = u128::from(seeds ^ 0x9e37_79b9_7f4a_7c15) * u128::from(cowries ^ 0xc2b2_ae3d_27d4_eb4f);
-        let hash = (folded as u64 ^ (folded >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        let buckets = self.buckets();
-        let mut bucket = ((u128::from(hash) * buckets.len() as u128) >> 64) as usize;
+        let (low, high, used) = (seeds | cowries << 48, (cowries >> 16) as u32, self.used.load(Relaxed));
+        let mut bucket = home(low, high, used);
         if (board.seeds[0] | board.seeds[1]) & !NIBBLES != 0 {
-            bucket = (bucket + tall_pits(board)) % buckets.len();
+            bucket = (bucket + tall_pits(board)) % used;
         }
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
         unsafe {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(buckets.as_ptr().wrapping_add(bucket).cast());
+            _mm_prefetch::<_MM_HINT_T0>(self.buckets().as_ptr().wrapping_add(bucket).cast());
         }
-        Key { bucket, low: seeds | cowries << 48, high: (cowries >> 16) as u32 }
+        Key { bucket, low, high }
     }
 
     /// The entries of this board, whatever their lead and kind. All are empty while a writer is in the way.
@@ -182,7 +244,7 @@ impl HashTable {
             let version = bucket.version.load(Acquire);
             let entries = bucket.matching(key);
             fence(Acquire);
-            if version % 2 == 0 && bucket.version.load(Relaxed) == version {
+            if version.is_multiple_of(2) && bucket.version.load(Relaxed) == version {
                 return entries;
             }
             std::hint::spin_loop();
@@ -214,9 +276,7 @@ impl HashTable {
             let way = old.map_or_else(|| self.cheapest(bucket), |(way, _)| way);
             let head =
                 (kind as u64) << 19 | ((node.lead + 64) as u64) << 12 | u64::from(self.age) << 8 | u64::from(work);
-            bucket.low[way].store(key.low, Relaxed);
-            bucket.high[way].store(key.high, Relaxed);
-            bucket.data[way].store(head << 42 | payload, Relaxed);
+            bucket.write(way, key, head << 42 | payload);
         }
         bucket.version.store(version.wrapping_add(2), Release);
     }
@@ -232,6 +292,13 @@ impl HashTable {
 }
 
 impl Bucket {
+    #[inline]
+    fn write(&self, way: usize, key: &Key, data: u64) {
+        self.low[way].store(key.low, Relaxed);
+        self.high[way].store(key.high, Relaxed);
+        self.data[way].store(data, Relaxed);
+    }
+
     #[inline]
     fn matching(&self, key: &Key) -> [Entry; WAYS] {
         std::array::from_fn(|way| {
@@ -298,6 +365,28 @@ mod tests {
             assert!(hits > 1000);
         };
         std::thread::scope(|scope| (0..4).for_each(|seed| drop(scope.spawn(move || fight(seed)))));
+    }
+
+    #[test]
+    fn entries_stay_with_their_nodes_when_the_table_grows() {
+        let (table, mut rng) = (HashTable::new(40 << 20), fastrand::Rng::with_seed(6));
+        let nodes: Vec<Node> = (0..20_000).map(|_| Node::new(&random_position(&mut rng, 60, 12))).collect();
+        let payload = |node: &Node| node.board.seeds().iter().fold(0, |sum, &seeds| 3 * sum + u64::from(seeds));
+        nodes
+            .iter()
+            .for_each(|node| table.put(&table.key(&node.board), node, Kind::Score, payload(node), 1, |_| false));
+        let kept = || {
+            let found =
+                nodes.iter().filter_map(|node| Some((table.get(&table.key(&node.board), node, Kind::Score)?, node)));
+            found.inspect(|&(found, node)| assert_eq!(found, payload(node))).count()
+        };
+        let before = kept();
+        for (load, hurry, used) in [(1 << 20, true, STAGES[0]), (0, false, STAGES[1]), (1 << 30, false, 40 << 14)] {
+            table.add_load(load);
+            table.make_room(|| hurry);
+            assert_eq!(table.used.load(Relaxed), used);
+            assert!(kept() + 5 >= before && before > 19_000);
+        }
     }
 
     #[test]

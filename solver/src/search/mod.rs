@@ -124,6 +124,7 @@ impl Session<'_> {
             if self.proof.is_some() || !searched || shared.over() {
                 break;
             }
+            self.team.make_room();
             let estimate = |main: &mut Worker| self.deepening.advance(main, effort / ESTIMATE_SHARE);
             self.proof = self.team.prove_and(&self.root, effort, estimate);
             self.gather();
@@ -145,6 +146,7 @@ impl Session<'_> {
             if unproved || shared.limits.position_only || shared.over() || (open.is_empty() && !hurry) {
                 break;
             }
+            self.team.make_room();
             if hurry {
                 self.advice = haste.advance(&mut self.team, &self.root, 2 * effort);
                 self.advice.inspect(|advice| self.team.record(&self.root, advice.proof));
@@ -159,6 +161,7 @@ impl Session<'_> {
             self.report(progress);
         }
         self.team.main.poll();
+        self.team.count_load();
         Ok(self.analysis())
     }
 

@@ -10,11 +10,25 @@ const ALONE: u64 = 4096;
 /// The calling thread, which starts helpers for each long round.
 pub struct Team<'a> {
     pub main: Worker<'a>,
+    /// The nodes that the hash table has been told of.
+    counted: u64,
 }
 
 impl<'a> Team<'a> {
     pub fn new(shared: &'a Shared<'a>) -> Team<'a> {
-        Team { main: Worker::new(shared) }
+        Team { main: Worker::new(shared), counted: 0 }
+    }
+
+    /// Tells the hash table of the nodes searched since the last call.
+    pub fn count_load(&mut self) {
+        let nodes = self.main.shared.nodes();
+        self.main.shared.hash.add_load(nodes - std::mem::replace(&mut self.counted, nodes));
+    }
+
+    /// Lets the hash table grow. Only between rounds, when nobody holds a key.
+    pub fn make_room(&mut self) {
+        self.count_load();
+        self.main.shared.hash.make_room(|| self.main.shared.over());
     }
 
     pub fn record(&self, node: &Node, proof: Proof) {

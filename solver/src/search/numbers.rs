@@ -15,8 +15,7 @@ const TRUST: f32 = 0.65;
 const PATIENCE: f32 = 1.5;
 const LOSING_PATIENCE: f32 = 16.0;
 /// A covered node is probed if the logarithm of its guessed work is above this, and searched otherwise.
-static WORTH_A_PROBE: std::sync::LazyLock<f32> =
-    std::sync::LazyLock::new(|| std::env::var("KTUNE").map_or(3.0, |v| v.parse().unwrap()));
+const WORTH_A_PROBE: f32 = 3.5;
 /// Cheaper nodes are not marked for other threads.
 const WORTH_A_MARK: f32 = 16.0;
 /// No cost is greater.
@@ -202,7 +201,7 @@ impl Worker<'_> {
         let shared = self.shared;
         if shared.covers(node) {
             let guess = shared.guess(node);
-            if (self.path.is_empty() || guess.win.min(guess.loss) > *WORTH_A_PROBE)
+            if (self.path.is_empty() || guess.win.min(guess.loss) > WORTH_A_PROBE)
                 && let Some(proof) = self.probe(key, node)
             {
                 return State::Proved(proof);

@@ -155,8 +155,10 @@ impl<'a> Worker<'a> {
     pub fn visit(&mut self, nodes: u64) {
         self.unreported += nodes;
         self.effort += nodes;
-        if self.effort >= self.poll_at && !self.paused {
+        if self.effort >= self.poll_at {
+            let unwinding = self.paused;
             self.poll();
+            self.paused |= unwinding;
         }
     }
 
@@ -164,7 +166,7 @@ impl<'a> Worker<'a> {
     pub fn poll(&mut self) {
         let shared = self.shared;
         shared.nodes.fetch_add(std::mem::take(&mut self.unreported), Relaxed);
-        self.poll_at = self.pause_at.min(self.effort + POLL);
+        self.poll_at = self.effort + self.pause_at.checked_sub(self.effort).map_or(POLL, |left| left.min(POLL));
         self.paused = self.effort >= self.pause_at || shared.recall.load(Relaxed) || (!self.overtime && shared.over());
     }
 

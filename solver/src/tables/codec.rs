@@ -176,6 +176,20 @@ impl Encoder {
                 None => row[..strip.len].copy_from_slice(&entries[strip.range()]),
             }
         }
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            #[target_feature(enable = "avx2")]
+            fn with_avx2(encoder: &mut Encoder, band: &Run, strip: &Run) -> usize {
+                encoder.tile_slots(band, strip)
+            }
+            // SAFETY: the feature was just found.
+            return unsafe { with_avx2(self, band, strip) };
+        }
+        self.tile_slots(band, strip)
+    }
+
+    #[inline(always)]
+    fn tile_slots(&mut self, band: &Run, strip: &Run) -> usize {
         match self.plane {
             Plane::Values => self.value_slots(band, strip),
             Plane::Distances(_) => self.distance_slots(band),
@@ -183,6 +197,7 @@ impl Encoder {
     }
 
     /// Four rows are coded together, column by column; a short band is filled up with rows of zeros.
+    #[inline(always)]
     fn value_slots(&mut self, band: &Run, strip: &Run) -> usize {
         let (n, stride) = (self.symbols as u16, Model::stride(self.symbols) as u32);
         let rows = band.len.next_multiple_of(VALUE_LANES);
@@ -213,6 +228,7 @@ impl Encoder {
         rows * strip.len
     }
 
+    #[inline(always)]
     fn distance_slots(&mut self, band: &Run) -> usize {
         let (stride, tile, mut count) = (Model::stride(self.symbols), &*self.tile, 0);
         for (y, row) in tile[1..=band.len].iter().enumerate() {
@@ -237,21 +253,23 @@ pub(super) fn decode_values(
 ) -> bool {
     let Some((mut decoder, mut states)) = Decoder::new::<VALUE_LANES>(model, block) else { return false };
     let n = usize::from(id.values());
-    // Column 0 stands for a parent outside the tile, like row 0.
-    let mut wide = [[0u8; SIDE + 1]; SIDE + 1];
+    *tile = BLANK;
+    // Stored by columns, with column 0 for a parent outside the tile, like row 0.
+    let mut columns = [[0u8; SIDE + 1]; SIDE + 1];
     for top in (0..band.len).step_by(VALUE_LANES) {
         let parents: [[usize; 2]; VALUE_LANES] = std::array::from_fn(|lane| band.parents(top + lane));
-        for x in 1..=strip.len.min(SIDE) {
-            let beside = strip.parents(x - 1)[0];
+        let top = top % SIDE / VALUE_LANES * VALUE_LANES + 1;
+        for x in 0..strip.len.min(SIDE) {
+            let (earlier, later) = columns.split_at_mut(x + 1);
+            let (beside, column) = (&earlier[strip.parents(x)[0]], &mut later[0]);
             for (lane, [first, second]) in parents.into_iter().enumerate() {
-                let y = (top + lane) % SIDE + 1;
-                let around = [wide[first][x], wide[second][x], wide[first][beside], wide[y][beside]];
-                let context = around.into_iter().fold(0, |context, value| context * n + usize::from(value));
-                wide[y][x] = decoder.symbol(&mut states[lane], context);
+                let pair = |high: u8, low: u8| usize::from(high) * n + usize::from(low);
+                let context = pair(column[first], column[second]) * (n * n) + pair(beside[first], beside[top + lane]);
+                column[top + lane] = decoder.symbol(&mut states[lane], context);
+                tile[top + lane][x] = column[top + lane];
             }
         }
     }
-    tile.iter_mut().zip(&wide).for_each(|(row, wide)| row.copy_from_slice(&wide[1..]));
     decoder.is_whole(&states)
 }
 
@@ -285,4 +303,73 @@ pub(super) fn decode_distances(
 /// Joins two parts of a content hash.
 pub fn add_hashes(first: [u64; 2], second: [u64; 2]) -> [u64; 2] {
     [first[0].wrapping_add(second[0]), first[1].wrapping_add(second[1])]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The slots of a tile as `docs/format.md` words them, one entry at a time.
+    fn plain_slots(
+        plane: Plane,
+        symbols: usize,
+        entry: impl Fn(usize, usize) -> u8,
+        band: &Run,
+        strip: &Run,
+    ) -> Vec<u32> {
+        let at =
+            |y: usize, x: usize| if y == 0 || x == 0 || y > band.len { 0 } else { usize::from(entry(y - 1, x - 1)) };
+        let mut slots = Vec::new();
+        for (y, x) in (0..band.len.next_multiple_of(4)).flat_map(|y| (0..strip.len).map(move |x| (y, x))) {
+            let ([first, second], [beside, _], symbol) = (band.parents(y), strip.parents(x), at(y + 1, x + 1));
+            let (order, context) = match plane {
+                Plane::Values => {
+                    let around = [at(first, x + 1), at(second, x + 1), at(first, beside), at(y + 1, beside)];
+                    ((y / 4, x, y), around.into_iter().fold(0, |context, value| context * symbols + value))
+                }
+                Plane::Distances(_) if symbol == 0 => continue,
+                Plane::Distances(_) => {
+                    ((y, x, 0), DISTANCE_CONTEXT[at(first, x + 1).min(63)][at(second, x + 1).min(63)].into())
+                }
+            };
+            slots.push((order, (context * Model::stride(symbols) + symbol) as u32));
+        }
+        slots.sort_unstable();
+        slots.into_iter().map(|(_, slot)| slot).collect()
+    }
+
+    #[test]
+    fn tiles_of_every_shape_match_the_plain_coder_and_come_back_whole() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for (cowries, seeds, number) in [(1, 0, 0), (2, 2, 1), (12, 3, 21_126), (12, 4, 777), (1, 7, 0)] {
+            let id = TableId::new(cowries, seeds).unwrap();
+            let (band, best) = (Run::band(id, number), id.values() - 1);
+            let values: Vec<u8> = (0..band.len * id.columns()).map(|_| rng.u8(..=best)).collect();
+            let distances: Vec<u8> =
+                values.iter().map(|&value| if value == best { rng.u8(1..90) } else { 0 }).collect();
+            for strip in Run::strips(id).iter().rev().take(2) {
+                let mut decoded = [BLANK; 2];
+                for (plane, symbols, entries) in
+                    [(Plane::Values, id.values().into(), &values), (Plane::Distances(0), 90, &distances)]
+                {
+                    let entry = |y: usize, x: usize| entries[y * id.columns() + strip.range().start + x];
+                    let (mut encoder, mut block) = (Encoder::new(plane, symbols), Vec::new());
+                    let expected = plain_slots(plane, symbols, entry, &band, strip);
+                    assert_eq!(encoder.slots(entries, &band, strip), expected);
+                    let count = encoder.tile_slots(&band, strip);
+                    assert_eq!(encoder.slots[..count], expected);
+
+                    let model = Model::from_counts(symbols, &vec![1; plane.contexts(id) * Model::stride(symbols)]);
+                    encoder.encode(&model, entries, &band, strip, &mut block);
+                    let [value_tile, distance_tile] = &mut decoded;
+                    assert!(match plane {
+                        Plane::Values => decode_values(id, &model, &block, &band, strip, value_tile),
+                        Plane::Distances(_) => decode_distances(&model, &block, &band, value_tile, best, distance_tile),
+                    });
+                    let tile = &decoded[usize::from(plane.number())];
+                    assert!((0..band.len).all(|y| (0..strip.len).all(|x| tile[y + 1][x] == entry(y, x))));
+                }
+            }
+        }
+    }
 }

@@ -64,8 +64,11 @@ impl Model {
         }
         let bounds = &self.bounds[..];
         for slot in slots.iter_mut() {
-            let pair = &bounds[*slot as usize..][..2];
-            *slot = u32::from(pair[0]) | u32::from(pair[1] - pair[0]) << 16;
+            // The low bound and the high one, as one word; the subtraction makes the latter a width.
+            let pair = bounds[*slot as usize..*slot as usize + 2]
+                .try_into()
+                .map_or(0, |[low, high]: [u16; 2]| u32::from(high) << 16 | u32::from(low));
+            *slot = pair - (pair << 16);
         }
         if words.len() <= slots.len() {
             words.resize(slots.len() + 1, 0);
@@ -128,21 +131,27 @@ impl<'a> Decoder<'a> {
 
     #[inline(always)]
     pub fn symbol(&mut self, state: &mut u32, context: usize) -> u8 {
-        let (row, point) = (context * self.stride, *state as u16 % TOTAL);
-        let mut end = row;
-        while let Some(group) = self.bounds[end..].first_chunk() {
-            let passed = reached(group, point);
-            end += passed;
-            if passed < GROUP {
-                break;
+        let point = *state as u16 % TOTAL;
+        let (symbol, low, high) = if self.stride == GROUP {
+            let row = &self.bounds.as_chunks().0[context];
+            let above = reached(row, point);
+            (above.wrapping_sub(1), row[above.wrapping_sub(1) % GROUP], row[above % GROUP])
+        } else {
+            let (row, mut above) = (&self.bounds[context * self.stride..][..self.stride], 0);
+            for group in row.as_chunks().0 {
+                let passed = reached(group, point);
+                above += passed;
+                if passed < GROUP {
+                    break;
+                }
             }
-        }
-        let (low, high) = (self.bounds[end - 1], self.bounds[end]);
+            (above - 1, row[above - 1], row[above])
+        };
         let left = u32::from(high - low) * (*state >> PRECISION) + u32::from(point - low);
         let word = self.words.get(self.read).map_or(0, |&word| u16::from_le_bytes(word));
         *state = std::hint::select_unpredictable(left < FLOOR, left << 16 | u32::from(word), left);
         self.read += usize::from(left < FLOOR);
-        (end - 1 - row) as u8
+        symbol as u8
     }
 
     pub fn is_whole(&self, states: &[u32]) -> bool {

@@ -206,18 +206,7 @@ impl Job<'_> {
     /// Writes out the distances that the pass found, which frees the states to hold its two values.
     fn end_pass(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
         let (states, pass) = (retro.grid.states, stage.pass);
-        let (floor, won) = (states.lost(), states.won_value(pass));
-        let afterwards = &move |states: &mut [u8]| {
-            for state in states {
-                *state = if *state > floor {
-                    won
-                } else if *state == floor {
-                    pass
-                } else {
-                    *state
-                };
-            }
-        };
+        let (floor, afterwards) = (states.lost(), &move |band: &mut [u8]| states.close_pass(pass, band));
         let source = Source {
             deal: self.deal,
             plane: Plane::Distances(pass),

@@ -62,23 +62,15 @@ fn load(words: &[u32]) -> __m256i {
     unsafe { _mm256_loadu_si256(words[..LANES].as_ptr().cast()) }
 }
 
-#[inline]
-#[target_feature(enable = "avx2")]
-fn store(words: &mut [u32], vector: __m256i) {
-    // SAFETY: the slicing checks that eight words are there.
-    unsafe { _mm256_storeu_si256(words[..LANES].as_mut_ptr().cast(), vector) }
-}
-
 #[target_feature(enable = "avx2,popcnt")]
 fn quiet_moves(lookup: Lookup, tasks: &[Task], matches: &mut Matches) -> usize {
     assert!(tasks.len() <= BATCH);
     let width = _mm256_set1_epi32(lookup.columns.len() as i32);
     let row_mask = _mm256_set1_epi32((1 << lookup.shift) - 1);
     let shift = _mm256_set1_epi32(lookup.shift as i32);
-    let mut counts = [0u8; BATCH];
-    let slots = matches.shards.as_chunks_mut::<LANES>().0.iter_mut().zip(matches.updates.as_chunks_mut::<LANES>().0);
-    for ((task, count), (shards, updates)) in tasks.iter().zip(&mut counts).zip(slots) {
-        let (group, column) = (&lookup.edges[task.group as usize], &lookup.columns[(task.key & OFFSET) as usize].0);
+    let mut found = 0;
+    for task in tasks {
+        let (group, column) = (&lookup.edges[task.group()], &lookup.columns[(task.key() & OFFSET) as usize].0);
         let clash = _mm256_and_si256(load(&group.forbidden), _mm256_set1_epi32(column[FEATURES] as i32));
         let quiet = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(clash, _mm256_setzero_si256()))) as u8;
         let targets = _mm256_permutevar8x32_epi32(load(&group.targets), load(&GATHERED[usize::from(quiet)]));
@@ -87,24 +79,13 @@ fn quiet_moves(lookup: Lookup, tasks: &[Task], matches: &mut Matches) -> usize {
         let before = _mm256_castps_si256(_mm256_blendv_ps(half(0), half(8), upper));
         let rows = _mm256_srli_epi32::<4>(targets);
         let offsets = _mm256_add_epi32(_mm256_mullo_epi32(_mm256_and_si256(rows, row_mask), width), before);
-        store(shards, _mm256_srlv_epi32(rows, shift));
-        store(updates, _mm256_or_si256(offsets, _mm256_set1_epi32((task.key & !OFFSET) as i32)));
-        *count = quiet.count_ones() as u8;
-    }
-    // Close the gaps. Nothing moves forward, so nothing is overwritten before it is read.
-    let mut found = 0;
-    for (eight, counts) in counts[..tasks.len().next_multiple_of(8)].as_chunks::<8>().0.iter().enumerate() {
-        let mut counts = u64::from_le_bytes(*counts);
-        for task in 8 * eight..8 * eight + 8 {
-            // SAFETY: `task` is below `BATCH` and `found` is at most `LANES * task`.
-            unsafe {
-                for words in [matches.shards.as_mut_ptr(), matches.updates.as_mut_ptr()] {
-                    _mm256_storeu_si256(words.add(found).cast(), _mm256_loadu_si256(words.add(LANES * task).cast()));
-                }
-            }
-            found += counts as usize & 0xff;
-            counts >>= 8;
+        let updates = _mm256_or_si256(offsets, _mm256_set1_epi32((task.key() & !OFFSET) as i32));
+        // SAFETY: each task adds at most `LANES` to `found`, and both arrays have that room for `BATCH` tasks.
+        unsafe {
+            _mm256_storeu_si256(matches.shards.as_mut_ptr().add(found).cast(), _mm256_srlv_epi32(rows, shift));
+            _mm256_storeu_si256(matches.updates.as_mut_ptr().add(found).cast(), updates);
         }
+        found += quiet.count_ones() as usize;
     }
     found
 }

@@ -1,8 +1,4 @@
 //! The hot loops, each in a plain form and, for x86-64, a vector form chosen at run time.
-//!
-//! Virtual machines often forbid a load to pass a store whose address is not yet known. So the
-//! loops here and in `mail` read several inputs before they store, and a store whose place depends
-//! on a long computation is left to a loop of its own.
 
 use super::mail::{KIND_SHIFT, OFFSET};
 use super::memory::{LINE, prefetch, prefetch_all};
@@ -25,13 +21,32 @@ impl Edges {
     pub const PADDING: Edges = Edges { forbidden: [u32::MAX; LANES], targets: [0; LANES] };
 }
 
-/// One settled board against one group of edges.
+/// One settled board (its key, in the high half) against one group of edges (the low half).
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct Task {
-    pub group: u32,
-    /// The kind of news in the top bits, as in an update, and the column below.
-    pub key: u32,
+pub struct Task(u64);
+
+impl Task {
+    /// `key` has the kind of news in its top bits, as in an update, and the column below.
+    #[inline(always)]
+    pub fn new(group: u16, key: u32) -> Task {
+        Task(u64::from(key) << 32 | u64::from(group))
+    }
+
+    /// The same board against a later group.
+    #[inline(always)]
+    pub fn later(self, groups: usize) -> Task {
+        Task(self.0 + groups as u64)
+    }
+
+    #[inline(always)]
+    pub fn group(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
 }
 
 /// What tasks are matched against.
@@ -78,12 +93,12 @@ impl Kernel {
         }
         let mut found = 0;
         for task in tasks {
-            let (group, column) = (&lookup.edges[task.group as usize], &lookup.columns[(task.key & OFFSET) as usize].0);
+            let (group, column) = (&lookup.edges[task.group()], &lookup.columns[(task.key() & OFFSET) as usize].0);
             for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
                 let row = (target >> 4) & ((1 << lookup.shift) - 1);
                 matches.shards[found] = target >> 4 >> lookup.shift;
                 matches.updates[found] =
-                    (task.key & !OFFSET) + row * lookup.columns.len() as u32 + column[target as usize & 15];
+                    (task.key() & !OFFSET) + row * lookup.columns.len() as u32 + column[target as usize & 15];
                 found += usize::from(forbidden & column[FEATURES] == 0);
             }
         }

@@ -36,33 +36,20 @@ impl Outbox {
         self.used
     }
 
-    /// Posts each update to its shard. `shards` is used up.
+    /// Posts each update to its shard.
     #[inline(never)]
-    pub fn scatter(&mut self, shards: &mut [u32], updates: &[u32]) {
-        let Outbox { store, used, cursors, chunks } = self;
-        let cursors = &mut cursors[..];
-        let mut claim = |shard: u32| {
+    pub fn scatter(&mut self, shards: &[u32], updates: &[u32]) {
+        let (mut store, cursors) = (&mut self.store[..], &mut self.cursors[..]);
+        for (&shard, &update) in shards.iter().zip(updates) {
             let cursor = &mut cursors[shard as usize];
-            let mut place = *cursor;
-            if (place as usize).is_multiple_of(CHUNK) {
-                place = new_chunk(store, used, &mut chunks[shard as usize]) as u32;
+            let mut place = *cursor as usize;
+            if place.is_multiple_of(CHUNK) {
+                place = new_chunk(&mut self.store, &mut self.used, &mut self.chunks[shard as usize]);
+                store = &mut self.store[..];
             }
-            *cursor = place + 1;
-            place
-        };
-        let (groups, rest) = shards.as_chunks_mut::<4>();
-        for group in groups {
-            let [a, b, c, d] = *group;
-            *group = [claim(a), claim(b), claim(c), claim(d)];
+            *cursor = place as u32 + 1;
+            store[place] = update;
         }
-        rest.iter_mut().for_each(|shard| *shard = claim(*shard));
-
-        let store = &mut store[..];
-        let ((places, last_places), (updates, last_updates)) = (shards.as_chunks::<4>(), updates.as_chunks::<4>());
-        for (&places, &updates) in places.iter().zip(updates) {
-            places.into_iter().zip(updates).for_each(|(place, update)| store[place as usize] = update);
-        }
-        last_places.iter().zip(last_updates).for_each(|(&place, &update)| store[place as usize] = update);
     }
 
     /// Posts several updates to one shard.

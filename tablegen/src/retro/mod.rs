@@ -11,6 +11,8 @@ mod mail;
 mod memory;
 mod shard;
 mod state;
+#[cfg(test)]
+mod tests;
 mod unmove;
 
 pub use kernel::Kernel;
@@ -26,7 +28,6 @@ use shard::Worker;
 use state::Rules;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use unmove::Column;
 
 pub fn knob(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |v| v.parse().unwrap())
@@ -105,7 +106,7 @@ impl<'a> Retro<'a> {
     pub fn new(deal: Deal, mut memory: &'a mut [u8], round: usize, team: Team<'a>) -> Result<Retro<'a>, BuildError> {
         let Team { cluster, pool, kernel } = team;
         let columns = unmove::columns(deal.id.seeds());
-        let reach = columns.iter().map(Column::reach).collect();
+        let reach = columns.iter().map(|column| column.reach().min(3)).collect();
         let grid =
             Grid { id: deal.id, states: States::new(deal.id.seeds()), shift: deal.shift, columns, reach, kernel };
         let mut parts = Vec::new();

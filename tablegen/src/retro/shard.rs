@@ -15,7 +15,7 @@ pub struct Grid {
     /// A shard has `1 << shift` rows.
     pub shift: u32,
     pub columns: Vec<Column>,
-    /// [`Column::reach`] of each column.
+    /// [`Column::reach`] of each column, or 3 if that is less.
     pub reach: Vec<u8>,
     pub kernel: Kernel,
 }
@@ -29,18 +29,21 @@ impl Grid {
     }
 }
 
+/// A bound on the groups of one edge list: at most 12 cowries lifted from 6 pits, with 0 to 10 seeds.
+const MOST_GROUPS: usize = (6 * 11 * 12usize).div_ceil(LANES);
+
 /// One thread's working space.
 pub struct Worker {
     pub outbox: Outbox,
     matches: Box<Matches>,
-    tasks: Vec<Task>,
+    tasks: Box<[Task; BATCH * MOST_GROUPS]>,
     updates: Vec<u32>,
 }
 
 impl Worker {
     pub fn new(shards: usize, store: Vec<u32>) -> Worker {
         let matches = Box::new(Matches { shards: [0; _], updates: [0; _] });
-        Worker { outbox: Outbox::new(shards, store), matches, tasks: vec![], updates: vec![] }
+        Worker { outbox: Outbox::new(shards, store), matches, tasks: Box::new([Task::default(); _]), updates: vec![] }
     }
 }
 
@@ -178,15 +181,11 @@ impl<'a> Shard<'a> {
 
     /// Posts the frontier's news to every board with a quiet move into it, and empties it.
     /// Returns how many boards it had, twins included: lost ones, then won ones.
-    #[inline(never)]
     pub fn post_frontier(&mut self, grid: &Grid, worker: &mut Worker) -> [u64; 2] {
         let frontier = std::mem::take(&mut self.frontier);
         prefetch_all(&frontier[..frontier.len().min(1024)]);
         if frontier.len() > self.rows() / 8 {
             prefetch_all(&self.lists);
-        }
-        if frontier.len() > self.edges.len() {
-            prefetch_all(&self.edges);
         }
         let width = grid.columns.len() as u32;
         // Exact for offsets of 27 bits, and far quicker than a division.
@@ -196,62 +195,52 @@ impl<'a> Shard<'a> {
             let row = ((u64::from(news & OFFSET) * reciprocal) >> shift) as u32;
             (row, news - row * width)
         };
+        let mut won = frontier.iter().map(|news| news >> KIND_SHIFT).sum::<u32>();
         let mut twins = Vec::new();
-        let boards = frontier.iter().map(|&news| split(news)).inspect(|&(row, key)| {
-            if self.lists[row as usize].twin != 0 {
-                twins.push((row, key));
+        for batch in frontier.chunks(BATCH) {
+            if !self.post_news(grid, batch.iter().map(|&news| split(news)), worker) {
+                continue;
             }
-        });
-        let moving = self.post_news(grid, boards, worker);
-        for (list, key) in &mut twins {
-            let twin = usize::from(self.lists[*list as usize].twin);
-            let (kind, column) = (*key >> KIND_SHIFT, unmove::turned_column(&grid.columns, *key & OFFSET));
-            let (shard, row_offset) = grid.place(self.twins[twin - self.rows()]);
-            worker.outbox.post_all(shard, &[(TWIN_LOST + kind) << KIND_SHIFT | (row_offset + column)]);
-            (*list, *key) = (twin as u32, (kind ^ 1) << KIND_SHIFT | column);
+            for (row, key) in batch.iter().map(|&news| split(news)) {
+                let twin = usize::from(self.lists[row as usize].twin);
+                if twin != 0 {
+                    let (kind, column) = (key >> KIND_SHIFT, unmove::turned_column(&grid.columns, key & OFFSET));
+                    let (shard, row_offset) = grid.place(self.twins[twin - self.rows()]);
+                    worker.outbox.post_all(shard, &[(TWIN_LOST + kind) << KIND_SHIFT | (row_offset + column)]);
+                    twins.push((twin as u32, (kind ^ 1) << KIND_SHIFT | column));
+                    won += kind ^ 1;
+                }
+            }
         }
-        let passing = self.post_news(grid, twins.into_iter(), worker);
-        [moving[0] + passing[0], moving[1] + passing[1]]
+        twins.chunks(BATCH).for_each(|batch| _ = self.post_news(grid, batch.iter().copied(), worker));
+        [(frontier.len() + twins.len()) as u64 - u64::from(won), won.into()]
     }
 
-    /// Posts for boards given by their edge list and [`Task`] key. Returns how many were lost and won.
-    #[inline(always)]
-    fn post_news(&self, grid: &Grid, mut boards: impl Iterator<Item = (u32, u32)>, worker: &mut Worker) -> [u64; 2] {
+    /// Posts for at most [`BATCH`] boards, given by edge list and [`Task`] key. Says whether any has a twin.
+    #[inline(never)]
+    fn post_news(&self, grid: &Grid, boards: impl Iterator<Item = (u32, u32)>, worker: &mut Worker) -> bool {
         let lookup = Lookup { edges: &self.edges, columns: &grid.columns, shift: grid.shift };
-        let (lists, reach) = (&self.lists[..], &grid.reach[..]);
-        let mut spans = [(Task::default(), 0u32); 128];
-        let (mut all, mut won) = (0, 0);
-        loop {
-            let (mut count, mut tasks) = (0, 0);
-            for (span, (list, key)) in spans.iter_mut().zip(&mut boards) {
-                let list = &lists[list as usize];
-                let groups = list.groups[usize::from(reach[(key & OFFSET) as usize].min(3))];
-                prefetch(lookup.edges, list.start as usize);
-                *span = (Task { group: list.start.into(), key }, groups.into());
-                (count, tasks, won) = (count + 1, tasks + usize::from(groups), won + u64::from(key >> KIND_SHIFT));
+        let (lists, reach, tasks) = (&self.lists[..], &grid.reach[..], &mut *worker.tasks);
+        let (mut count, mut twins) = (0, 0);
+        for (list, key) in boards {
+            let list = &lists[list as usize];
+            let groups = usize::from(list.groups[usize::from(reach[(key & OFFSET) as usize] & 3)]);
+            let first = Task::new(list.start, key);
+            prefetch(lookup.edges, list.start.into());
+            prefetch(lookup.edges, usize::from(list.start) + 1);
+            // Writing four whatever the number spares a branch that could not be predicted.
+            tasks[count..count + 4].copy_from_slice(&[0, 1, 2, 3].map(|more| first.later(more)));
+            if groups > 4 {
+                (4..groups).for_each(|more| tasks[count + more] = first.later(more));
             }
-            if count == 0 {
-                return [all - won, won];
-            }
-            all += count as u64;
-            if worker.tasks.len() < tasks + 4 {
-                worker.tasks.resize(tasks + 4, Task::default());
-            }
-            let (room, mut at) = (&mut worker.tasks[..], 0);
-            for &(task, groups) in &spans[..count] {
-                let nth = |more: u32| Task { group: task.group + more, ..task };
-                // Writing four whatever the number spares a branch that could not be predicted.
-                room[at..at + 4].copy_from_slice(&[0, 1, 2, 3].map(nth));
-                if groups > 4 {
-                    (4..groups).for_each(|more| room[at + more as usize] = nth(more));
-                }
-                at += groups as usize;
-            }
-            for tasks in room[..tasks].chunks(BATCH) {
-                let found = grid.kernel.quiet_moves(lookup, tasks, &mut worker.matches);
-                worker.outbox.scatter(&mut worker.matches.shards[..found], &worker.matches.updates[..found]);
-            }
+            count += groups;
+            twins |= list.twin;
         }
+        for tasks in tasks[..count].chunks(BATCH) {
+            let found = grid.kernel.quiet_moves(lookup, tasks, &mut worker.matches);
+            worker.outbox.scatter(&worker.matches.shards[..found], &worker.matches.updates[..found]);
+        }
+        twins != 0
     }
 
     /// Whether so many updates are better served by reading all states in order.

@@ -71,6 +71,20 @@ impl States {
         }
     }
 
+    /// Replaces the states that `pass` settled by their values.
+    pub fn close_pass(self, pass: u8, states: &mut [u8]) {
+        let (lost, won) = (self.lost(), self.won_value(pass));
+        for state in states {
+            *state = if *state > lost {
+                won
+            } else if *state == lost {
+                pass
+            } else {
+                *state
+            };
+        }
+    }
+
     fn rules(self, next: impl Fn(u32, u8, u8) -> Option<u16>) -> Box<Rules> {
         Box::new(std::array::from_fn(|kind| {
             std::array::from_fn(|state| {

@@ -70,3 +70,9 @@ pub fn data(name: &str) -> PathBuf {
 pub fn json_lines(path: &Path) -> Vec<serde_json::Value> {
     std::fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
+
+/// What a directory holds, by name. A folder has no bytes.
+pub fn files(dir: &Path) -> std::collections::BTreeMap<String, Vec<u8>> {
+    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    entries.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap_or_default())).collect()
+}

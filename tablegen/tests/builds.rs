@@ -1,0 +1,170 @@
+//! Builds give the reference figures, and the same files however they are run.
+
+use kauri_solver::internal::TableId;
+use kauri_tablegen::{Alone, BuildError, BuildEvent, BuildOptions, Cluster, build, stats};
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Barrier, Mutex, atomic::Ordering::Relaxed};
+use std::time::Duration;
+
+fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+/// Eight shards, and several rounds for the captures.
+fn options(dir: &Path) -> BuildOptions {
+    BuildOptions::new(dir, TableId::new(7, 2).unwrap())
+}
+
+fn files(dir: &Path) -> BTreeMap<std::ffi::OsString, Vec<u8>> {
+    let entries = std::fs::read_dir(dir).unwrap().map(Result::unwrap);
+    entries.map(|file| (file.file_name(), std::fs::read(file.path()).unwrap_or_default())).collect()
+}
+
+fn built(change: impl FnOnce(&mut BuildOptions), threads: usize) -> BTreeMap<std::ffi::OsString, Vec<u8>> {
+    let dir = tempfile::tempdir().unwrap();
+    let mut options = options(dir.path());
+    change(&mut options);
+    build(&options, &pool(threads), &Alone, &mut |_| {}).unwrap();
+    files(dir.path())
+}
+
+#[test]
+fn reduced_tables_have_the_reference_counts() {
+    let dir = tempfile::tempdir().unwrap();
+    for line in include_str!("../../data/reduced-tables.jsonl").lines() {
+        let expected: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [cowries, seeds] = ["cowries", "seeds"].map(|field| expected[field].as_u64().unwrap() as u8);
+        let id = TableId::new(cowries, seeds).unwrap();
+        build(&BuildOptions::new(dir.path(), id), &pool(2), &Alone, &mut |_| {}).unwrap();
+        let table = stats(dir.path()).unwrap().into_iter().find(|table| table.id == id).unwrap();
+        let values = table.values.iter().map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
+        assert_eq!(json!({"cowries": cowries, "seeds": seeds, "positions": id.boards(), "values": values.collect::<Vec<_>>()}), expected);
+    }
+}
+
+#[test]
+fn threads_and_vector_instructions_change_no_byte() {
+    let reference = built(|_| {}, 1);
+    assert_eq!(reference.len(), 6);
+    assert!(built(|_| {}, 5) == reference);
+    assert!(built(|options| options.portable = true, 2) == reference);
+}
+
+/// Ranks as threads, to test everything about a cluster but MPI.
+struct Room {
+    barrier: Barrier,
+    messages: Vec<Mutex<Vec<Vec<u32>>>>,
+    numbers: Vec<Mutex<Vec<u64>>>,
+}
+
+struct Seat<'a>(&'a Room, usize);
+
+impl Cluster for Seat<'_> {
+    fn rank(&self) -> usize {
+        self.1
+    }
+
+    fn ranks(&self) -> usize {
+        self.0.messages.len()
+    }
+
+    fn ranks_on_this_machine(&self) -> usize {
+        self.ranks()
+    }
+
+    fn exchange(&self, outgoing: &[Vec<u32>], incoming: &mut [Vec<u32>]) {
+        *self.0.messages[self.1].lock().unwrap() = outgoing.to_vec();
+        self.0.barrier.wait();
+        incoming.iter_mut().zip(&self.0.messages).for_each(|(mine, sent)| *mine = sent.lock().unwrap()[self.1].clone());
+        self.0.barrier.wait();
+    }
+
+    fn sum(&self, numbers: &mut [u64]) {
+        *self.0.numbers[self.1].lock().unwrap() = numbers.to_vec();
+        self.0.barrier.wait();
+        numbers.fill(0);
+        for theirs in &self.0.numbers {
+            numbers.iter_mut().zip(theirs.lock().unwrap().iter()).for_each(|(sum, &more)| *sum = sum.wrapping_add(more));
+        }
+        self.0.barrier.wait();
+    }
+}
+
+/// Returns whether the build resumed from a checkpoint.
+fn build_on_ranks(options: &BuildOptions, ranks: usize) -> bool {
+    let (messages, numbers) = (0..ranks).map(|_| Default::default()).unzip();
+    let (room, resumed) = (&Room { barrier: Barrier::new(ranks), messages, numbers }, &Mutex::new(false));
+    std::thread::scope(|scope| {
+        for rank in 0..ranks {
+            let mut report = |event: BuildEvent| *resumed.lock().unwrap() |= matches!(event, BuildEvent::Resumed(..));
+            scope.spawn(move || build(options, &pool(1 + rank % 2), &Seat(room, rank), &mut report).unwrap());
+        }
+    });
+    *resumed.lock().unwrap()
+}
+
+#[test]
+fn ranks_change_no_byte_even_with_more_ranks_than_shards() {
+    let reference = built(|_| {}, 1);
+    for ranks in [2, 3, 9] {
+        let dir = tempfile::tempdir().unwrap();
+        build_on_ranks(&options(dir.path()), ranks);
+        assert!(files(dir.path()) == reference, "{ranks} ranks");
+    }
+}
+
+/// Builds with checkpoints, and stops once the top table has come this far.
+fn interrupt(dir: &Path, at: f64) {
+    let mut options = options(dir);
+    options.checkpoint_after = Duration::ZERO;
+    let mut report = |event: BuildEvent| {
+        if matches!(event, BuildEvent::Progress(id, done) if id == options.top && done >= at) {
+            options.stop.store(true, Relaxed);
+        }
+    };
+    assert!(matches!(build(&options, &pool(2), &Alone, &mut report), Err(BuildError::Interrupted)));
+}
+
+#[test]
+fn a_stopped_table_resumes_within_a_quarter_of_where_it_was() {
+    let reference = built(|_| {}, 1);
+    for at in [0.25, 0.39, 0.5, 0.6, 0.79, 0.9, 0.99] {
+        let dir = tempfile::tempdir().unwrap();
+        interrupt(dir.path(), at);
+        let mut resumed = 0.0;
+        let mut report = |event: BuildEvent| {
+            if let BuildEvent::Resumed(_, done) = event {
+                resumed = done;
+            }
+        };
+        build(&options(dir.path()), &pool(3), &Alone, &mut report).unwrap();
+        assert!(resumed > at - 0.25 && resumed <= at + 0.03, "stopped at {at}, resumed at {resumed}");
+        assert!(files(dir.path()) == reference, "stopped at {at}");
+    }
+}
+
+#[test]
+fn a_checkpoint_resumes_on_another_number_of_ranks() {
+    let dir = tempfile::tempdir().unwrap();
+    interrupt(dir.path(), 0.7);
+    assert!(build_on_ranks(&options(dir.path()), 3));
+    assert!(files(dir.path()) == built(|_| {}, 1));
+}
+
+#[test]
+fn a_damaged_checkpoint_is_dropped() {
+    let reference = built(|_| {}, 1);
+    for (name, from_end) in [("checkpoint", 1), ("checkpoint", 20), ("checkpoint", 300_000), ("distances-part", 200_000)] {
+        let dir = tempfile::tempdir().unwrap();
+        interrupt(dir.path(), 0.9);
+        let path = dir.path().join(format!(".building/c07-s02.{name}"));
+        let mut bytes = std::fs::read(&path).unwrap();
+        let at = bytes.len() - from_end;
+        bytes[at] ^= 4;
+        std::fs::write(&path, bytes).unwrap();
+        assert!(!build_on_ranks(&options(dir.path()), 2), "{name} {from_end}");
+        assert!(files(dir.path()) == reference, "{name} {from_end}");
+    }
+}

@@ -18,9 +18,15 @@ fn compare_stats(dir: &Path) -> usize {
             assert_eq!(found[field], expected[field]);
         }
         let distances = found["distances"].as_array().unwrap().iter().zip(0..);
-        assert_eq!(distances.map(|(count, distance)| distance * count.as_u64().unwrap()).sum::<u64>(), expected["distance_sum"]);
+        assert_eq!(
+            distances.map(|(count, distance)| distance * count.as_u64().unwrap()).sum::<u64>(),
+            expected["distance_sum"]
+        );
         for table in [found, expected] {
-            let answer = run(kauri().args(["query", "--json", table["longest"]["position"].as_str().unwrap(), "--tables"]).arg(dir), "");
+            let answer = run(
+                kauri().args(["query", "--json", table["longest"]["position"].as_str().unwrap(), "--tables"]).arg(dir),
+                "",
+            );
             assert_eq!(answer.json()[0]["distance"], expected["longest"]["distance"]);
         }
         assert_eq!(found["longest"]["distance"], expected["longest"]["distance"]);
@@ -55,7 +61,8 @@ fn the_sample_query_can_be_pasted_whatever_the_path() {
     assert_eq!(answer.exits(0).json()[0]["source"], "table");
 
     let before = files(&dir);
-    let statuses: Vec<_> = in_dir(&dir, "build --cowries 3 --seeds 3 --json").json().iter().map(|table| table["status"].clone()).collect();
+    let statuses: Vec<_> =
+        in_dir(&dir, "build --cowries 3 --seeds 3 --json").json().iter().map(|table| table["status"].clone()).collect();
     assert_eq!(statuses, ["skipped", "skipped", "skipped", "built"]);
     assert!(before.iter().all(|(name, bytes)| files(&dir)[name] == *bytes));
 }
@@ -87,7 +94,12 @@ fn a_bad_file_is_named_with_its_remedy_and_then_replaced() {
     ] {
         std::fs::write(&path, bytes).unwrap();
         for message in [query().exits(3).stderr, in_dir(dir, "verify").exits(1).stdout] {
-            assert!(["c02-s01.values", cause, "kauri build --seeds 1 --cowries 2"].iter().all(|part| message.contains(part)), "{message}");
+            assert!(
+                ["c02-s01.values", cause, "kauri build --seeds 1 --cowries 2"]
+                    .iter()
+                    .all(|part| message.contains(part)),
+                "{message}"
+            );
         }
         assert!(in_dir(dir, build).exits(0).stderr.contains(cause));
         assert!(files(dir) == sound);
@@ -125,10 +137,13 @@ fn what_cannot_fit_is_refused_before_it_starts() {
     assert!(cfg!(not(unix)) || files(dir.path()).is_empty());
     let message = refusal.exits(3).stderr;
     assert!(message.contains("GiB needed, 1.0 GiB available"), "{message}");
-    for bad in ["build --seeds 11", "build --cowries 0", "build --memory lots", "build --threads 0", "build --ranks 2"] {
+    for bad in ["build --seeds 11", "build --cowries 0", "build --memory lots", "build --threads 0", "build --ranks 2"]
+    {
         in_dir(dir.path(), bad).exits(2);
     }
-    let forecast = |ranks| in_dir(dir.path(), &format!("build --seeds 8 --dry-run --json --ranks {ranks}")).exits(0).json().remove(0);
+    let forecast = |ranks| {
+        in_dir(dir.path(), &format!("build --seeds 8 --dry-run --json --ranks {ranks}")).exits(0).json().remove(0)
+    };
     let (one, many) = (forecast(1), forecast(64));
     assert!(many["memory_bytes"].as_u64().unwrap() * 20 < one["memory_bytes"].as_u64().unwrap());
     assert!(one["traffic_bytes"] == 0 && many["traffic_bytes"].as_u64() > one["disk_bytes"].as_u64());
@@ -137,7 +152,8 @@ fn what_cannot_fit_is_refused_before_it_starts() {
 #[test]
 fn the_disk_forecast_is_within_a_fifth() {
     let dir = tempfile::tempdir().unwrap();
-    let forecast = in_dir(dir.path(), "build --seeds 1 --dry-run --json").exits(0).json()[0]["disk_bytes"].as_f64().unwrap();
+    let forecast =
+        in_dir(dir.path(), "build --seeds 1 --dry-run --json").exits(0).json()[0]["disk_bytes"].as_f64().unwrap();
     let real = files(tables()).values().map(Vec::len).sum::<usize>() as f64;
     assert!((forecast / real - 1.0).abs() < 0.2, "{forecast} against {real}");
     assert!(files(dir.path()).is_empty());

@@ -23,7 +23,14 @@ fn mpirun(ranks: usize, transport: &str, wrapper: &str, dir: &Path) -> Command {
 
 #[test]
 fn any_ranks_and_transport_give_the_threaded_files() {
-    for (ranks, transport, threads) in [(1, SHARED_MEMORY, "1"), (2, SHARED_MEMORY, "2"), (3, SHARED_MEMORY, "1"), (4, SHARED_MEMORY, "1"), (2, TCP, "1"), (3, TCP, "1")] {
+    for (ranks, transport, threads) in [
+        (1, SHARED_MEMORY, "1"),
+        (2, SHARED_MEMORY, "2"),
+        (3, SHARED_MEMORY, "1"),
+        (4, SHARED_MEMORY, "1"),
+        (2, TCP, "1"),
+        (3, TCP, "1"),
+    ] {
         let dir = tempfile::tempdir().unwrap();
         let output = run(mpirun(ranks, transport, "", dir.path()).args(["--threads", threads]), "").exits(0);
         assert_eq!(output.stdout.matches("built in").count(), 2, "only rank 0 reports");
@@ -36,7 +43,13 @@ fn a_killed_rank_ends_the_job_and_a_rerun_resumes() {
     let home = tempfile::tempdir().unwrap();
     let dir = home.path().join("tables");
     let mut job = mpirun(3, SHARED_MEMORY, "echo $$ > pid$OMPI_COMM_WORLD_RANK", &dir);
-    let mut job = job.args(["--checkpoint-after", "0"]).current_dir(&home).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut job = job
+        .args(["--checkpoint-after", "0"])
+        .current_dir(&home)
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut notes = BufReader::new(job.stderr.take().unwrap()).lines().map(Result::unwrap);
     notes.find(|line| line.contains("c12-s01: checkpoint written")).unwrap();
     let rank = std::fs::read_to_string(home.path().join("pid1")).unwrap();
@@ -52,11 +65,16 @@ fn a_killed_rank_ends_the_job_and_a_rerun_resumes() {
 
 #[test]
 fn one_rank_short_of_disk_or_memory_ends_the_job_with_one_message() {
-    for (shortage, cause) in [("ulimit -f 3000", "free some disk space"), ("set -- \"$@\" --memory 5MiB", "too little memory")] {
+    for (shortage, cause) in
+        [("ulimit -f 3000", "free some disk space"), ("set -- \"$@\" --memory 5MiB", "too little memory")]
+    {
         let dir = tempfile::tempdir().unwrap();
         let wrapper = format!("if [ $OMPI_COMM_WORLD_RANK = 1 ]; then {shortage}; fi");
         let message = run(&mut mpirun(2, TCP, &wrapper, dir.path()), "").exits(3).stderr;
-        assert!(message.matches("error: rank").count() == 1 && message.contains("rank 1") && message.contains(cause), "{message}");
+        assert!(
+            message.matches("error: rank").count() == 1 && message.contains("rank 1") && message.contains(cause),
+            "{message}"
+        );
         let reference = files(tables());
         assert!(files(dir.path()).iter().all(|(name, bytes)| name.starts_with('.') || reference[name] == *bytes));
     }

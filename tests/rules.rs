@@ -9,7 +9,8 @@ use std::path::Path;
 fn check_perft(depths: std::ops::RangeInclusive<usize>) {
     let reference = std::fs::read_to_string(data("perft.txt")).unwrap();
     for depth in depths {
-        let total = run(kauri().args(["perft", &depth.to_string()]), "").exits(0).stdout.lines().last().unwrap().to_owned();
+        let total =
+            run(kauri().args(["perft", &depth.to_string()]), "").exits(0).stdout.lines().last().unwrap().to_owned();
         assert_eq!(reference.lines().nth(depth - 1).unwrap(), format!("{depth} {total}"));
     }
 }
@@ -30,7 +31,9 @@ fn slow_perft_matches_to_the_end() {
 /// The games are from Ralf Gering's article on Wikinfo, CC BY-SA 2.5.
 #[test]
 fn the_published_games_end_as_published() {
-    for (moves, stores, winner) in [("fDeFbDdEcCaBaBbDdF", [8, 31], Side::North), ("dBeFfBbDaAcBdAcCdDcEcAeDfBbEdEbDc", [33, 22], Side::South)] {
+    for (moves, stores, winner) in
+        [("fDeFbDdEcCaBaBbDdF", [8, 31], Side::North), ("dBeFfBbDaAcBdAcCdDcEcAeDfBbEdEbDc", [33, 22], Side::South)]
+    {
         let end = Position::START.play_line(moves).unwrap();
         assert_eq!(([end.store(Side::South), end.store(Side::North)], end.winner()), (stores, Some(winner)));
         assert_eq!(Position::START.play_line(&moves[..moves.len() - 1]).unwrap().winner(), None);

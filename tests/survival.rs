@@ -69,8 +69,13 @@ fn writes_that_fail_at_many_sizes() {
         let dir = tempfile::tempdir().unwrap();
         let mut limited = Command::new("sh");
         limited.args(["-c", &format!("ulimit -f {limit}; exec \"$@\""), "sh", env!("CARGO_BIN_EXE_kauri")]);
-        let failed = run(limited.args(BUILD).arg(dir.path()).args(["--checkpoint-after", checkpoint_after]), "").exits(3);
-        assert!(failed.stderr.contains("cannot write") && failed.stderr.contains("free some disk space"), "{}", failed.stderr);
+        let failed =
+            run(limited.args(BUILD).arg(dir.path()).args(["--checkpoint-after", checkpoint_after]), "").exits(3);
+        assert!(
+            failed.stderr.contains("cannot write") && failed.stderr.contains("free some disk space"),
+            "{}",
+            failed.stderr
+        );
         assert_a_rerun_ends_it(dir.path());
     }
 }
@@ -107,15 +112,21 @@ fn builds_and_readers_side_by_side() {
     let dir = tempfile::tempdir().unwrap();
     let mut builds: Vec<_> = (0..3).map(|_| build(dir.path()).stdout(Stdio::piped()).spawn().unwrap()).collect();
     let position = "1:1,0:2,2:0,0:0,0:0,0:1/0:0,0:2,0:0,0:0,0:1,0:0 0-0 s";
-    let query = || run(kauri().args(["query", position, "--reduced", "--time", "0", "--json", "--tables"]).arg(dir.path()), "");
+    let query =
+        || run(kauri().args(["query", position, "--reduced", "--time", "0", "--json", "--tables"]).arg(dir.path()), "");
     let mut answers = Vec::new();
     while builds.iter_mut().any(|child| child.try_wait().unwrap().is_none()) {
         answers.push(query().exits(0).json().remove(0));
     }
     let last = query().json().remove(0);
-    assert!(last["source"] == "table" && answers.iter().all(|answer| answer["net"].is_null() || answer["net"] == last["net"]));
+    assert!(
+        last["source"] == "table"
+            && answers.iter().all(|answer| answer["net"].is_null() || answer["net"] == last["net"])
+    );
     let outputs = builds.into_iter().map(|child| child.wait_with_output().unwrap());
-    let built = outputs.inspect(|output| assert!(output.status.success())).map(|output| String::from_utf8(output.stdout).unwrap());
+    let built = outputs
+        .inspect(|output| assert!(output.status.success()))
+        .map(|output| String::from_utf8(output.stdout).unwrap());
     assert_eq!(built.collect::<String>().matches("built in").count(), 4);
     assert!(files(dir.path()) == REFERENCE.0);
 }

@@ -39,8 +39,14 @@ fn reduced_tables_have_the_reference_counts() {
         let id = TableId::new(cowries, seeds).unwrap();
         build(&BuildOptions::new(dir.path(), id), &pool(2), &Alone, &mut |_| {}).unwrap();
         let table = stats(dir.path()).unwrap().into_iter().find(|table| table.id == id).unwrap();
-        let values = table.values.iter().map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
-        assert_eq!(json!({"cowries": cowries, "seeds": seeds, "positions": id.boards(), "values": values.collect::<Vec<_>>()}), expected);
+        let values = table
+            .values
+            .iter()
+            .map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
+        assert_eq!(
+            json!({"cowries": cowries, "seeds": seeds, "positions": id.boards(), "values": values.collect::<Vec<_>>()}),
+            expected
+        );
     }
 }
 
@@ -86,7 +92,10 @@ impl Cluster for Seat<'_> {
         self.0.barrier.wait();
         numbers.fill(0);
         for theirs in &self.0.numbers {
-            numbers.iter_mut().zip(theirs.lock().unwrap().iter()).for_each(|(sum, &more)| *sum = sum.wrapping_add(more));
+            numbers
+                .iter_mut()
+                .zip(theirs.lock().unwrap().iter())
+                .for_each(|(sum, &more)| *sum = sum.wrapping_add(more));
         }
         self.0.barrier.wait();
     }
@@ -156,15 +165,17 @@ fn a_checkpoint_resumes_on_another_number_of_ranks() {
 #[test]
 fn a_damaged_checkpoint_is_dropped() {
     let reference = built(|_| {}, 1);
-    for (name, from_end) in [("checkpoint", 1), ("checkpoint", 20), ("checkpoint", 300_000), ("distances-part", 200_000)] {
+    for (name, place) in
+        [("checkpoint", -1), ("checkpoint", -20), ("checkpoint", 90_000), ("distances-part", 50_000isize)]
+    {
         let dir = tempfile::tempdir().unwrap();
         interrupt(dir.path(), 0.9);
         let path = dir.path().join(format!(".building/c07-s02.{name}"));
         let mut bytes = std::fs::read(&path).unwrap();
-        let at = bytes.len() - from_end;
+        let at = place.rem_euclid(bytes.len() as isize) as usize;
         bytes[at] ^= 4;
         std::fs::write(&path, bytes).unwrap();
-        assert!(!build_on_ranks(&options(dir.path()), 2), "{name} {from_end}");
-        assert!(files(dir.path()) == reference, "{name} {from_end}");
+        assert!(!build_on_ranks(&options(dir.path()), 2), "{name} {place}");
+        assert!(files(dir.path()) == reference, "{name} {place}");
     }
 }

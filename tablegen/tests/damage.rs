@@ -44,10 +44,15 @@ fn assert_all_caught(versions: impl Fn(&[u8]) -> Vec<Vec<u8>>) {
             for (found, right) in probes(dir.path(), 151).into_iter().zip(&right) {
                 match found {
                     Ok(probe) => assert_eq!(&probe, right, "{name}, version {number}"),
-                    Err(error) => assert!(error.to_string().contains(&name) && error.to_string().contains("kauri build")),
+                    Err(error) => {
+                        assert!(error.to_string().contains(&name) && error.to_string().contains("kauri build"))
+                    }
                 }
             }
-            assert!(faults(dir.path(), Depth::Files).iter().any(|fault| fault.contains(&name)), "{name}, version {number}");
+            assert!(
+                faults(dir.path(), Depth::Files).iter().any(|fault| fault.contains(&name)),
+                "{name}, version {number}"
+            );
         }
         std::fs::write(&path, sound).unwrap();
     }
@@ -109,7 +114,8 @@ fn rewrite(dir: &Path, change: impl FnOnce(&mut [u8], &mut [u8])) {
     for mut header in files.map(|file| file.header().clone()) {
         let mut bytes = vec![0; HEADER_BYTES];
         for (plane, section) in header.kind.planes(id).into_iter().zip(&mut header.sections) {
-            let of_plane = |(&value, &distance)| if Plane::of_distances(id, value) == Some(plane) { distance } else { 0 };
+            let of_plane =
+                |(&value, &distance)| if Plane::of_distances(id, value) == Some(plane) { distance } else { 0 };
             let (symbols, entries) = match plane {
                 Plane::Values => (id.values().into(), values.clone()),
                 Plane::Distances(_) => (200, values.iter().zip(&distances).map(of_plane).collect()),
@@ -151,7 +157,9 @@ fn a_wrong_value_or_distance_under_valid_checksums() {
     for round in 0..24 {
         let (dir, kind, mut index) = (fresh(), KINDS[round % 2], 0);
         rewrite(dir.path(), |values, distances| {
-            index = std::iter::repeat_with(|| rng.usize(..values.len())).find(|&at| kind == Kind::Values || distances[at] > 0).unwrap();
+            index = std::iter::repeat_with(|| rng.usize(..values.len()))
+                .find(|&at| kind == Kind::Values || distances[at] > 0)
+                .unwrap();
             match kind {
                 Kind::Values => values[index] = (values[index] + rng.u8(1..6)) % 6,
                 Kind::Distances => distances[index] += 1,
@@ -163,7 +171,8 @@ fn a_wrong_value_or_distance_under_valid_checksums() {
         for depth in [Depth::Deep, Depth::Sample { boards: 60_000, seed: 1 }] {
             let fault = &faults(dir.path(), depth)[0];
             assert!(fault.contains("c02-s02.") && fault.contains("but its successors give"), "{fault}");
-            named_exactly += usize::from(fault.contains(&position(index).to_string()) && fault.contains(&kind.name(id())));
+            named_exactly +=
+                usize::from(fault.contains(&position(index).to_string()) && fault.contains(&kind.name(id())));
         }
     }
     assert!(named_exactly >= 16, "{named_exactly}");
@@ -179,5 +188,7 @@ fn tables_of_format_version_1_still_open_whole() {
         assert!(verdict.faults.is_empty() && verdict.published && verdict.boards_checked == id.boards(), "{verdict:?}");
     }
     let dir = fresh();
-    assert!(probes(&fixture, 1).into_iter().map(Result::unwrap).eq(probes(dir.path(), 1).into_iter().map(Result::unwrap)));
+    assert!(
+        probes(&fixture, 1).into_iter().map(Result::unwrap).eq(probes(dir.path(), 1).into_iter().map(Result::unwrap))
+    );
 }

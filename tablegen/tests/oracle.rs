@@ -84,28 +84,24 @@ fn solve(cowries: &[Pits], lower: &[Solved]) -> Solved {
             }
         }
     };
-    let boards: Vec<Vec<Choice>> = cowries.iter().flat_map(|&row| seeds.iter().map(move |&column| choices(row, column))).collect();
+    let boards: Vec<Vec<Choice>> =
+        cowries.iter().flat_map(|&row| seeds.iter().map(move |&column| choices(row, column))).collect();
 
-    // Narrow a lower and an upper bound on every board until they meet.
-    let mut bounds = vec![[(-100, false), (100, true)]; boards.len()];
-    let mut open: Vec<usize> = (0..boards.len()).collect();
-    for sweep in 0.. {
-        assert!(sweep < 1000, "some boards are endless");
-        open.retain(|&board| {
-            bounds[board] = [0, 1].map(|end| {
-                let worth = |choice: &Choice| match *choice {
-                    Choice::Exit(worth, _) => worth,
-                    Choice::Stay(next, _) => reversed(bounds[next as usize][1 - end]),
-                };
-                boards[board].iter().map(worth).max().unwrap()
+    // Look ever further ahead, scoring unfinished play as 0, until nothing changes.
+    let score = |(net, tiebreak): Worth| 4 * net + if tiebreak { 1 } else { -1 };
+    let (mut scores, mut changed) = (vec![0i8; boards.len()], true);
+    while std::mem::take(&mut changed) {
+        for (board, choices) in boards.iter().enumerate() {
+            let ahead = choices.iter().map(|choice| match *choice {
+                Choice::Exit(worth, _) => score(worth),
+                Choice::Stay(next, _) => -scores[next as usize],
             });
-            bounds[board][0] != bounds[board][1]
-        });
-        if open.is_empty() {
-            break;
+            let best = ahead.max().unwrap();
+            changed |= std::mem::replace(&mut scores[board], best) != best;
         }
     }
-    let worths: Vec<Worth> = bounds.into_iter().map(|[worth, _]| worth).collect();
+    assert!(!scores.contains(&0), "some boards are endless");
+    let worths: Vec<Worth> = scores.into_iter().map(|score| ((score + 1) >> 2, score & 2 == 0)).collect();
 
     // Lower every distance from "never" until none changes.
     let (mut distances, mut changed) = (vec![u16::MAX; boards.len()], true);
@@ -113,9 +109,8 @@ fn solve(cowries: &[Pits], lower: &[Solved]) -> Solved {
         for (board, choices) in boards.iter().enumerate() {
             let keeping = choices.iter().filter_map(|choice| match *choice {
                 Choice::Exit(worth, plies) => (worth == worths[board]).then_some(plies.into()),
-                Choice::Stay(next, plies) => {
-                    (reversed(worths[next as usize]) == worths[board]).then(|| distances[next as usize].saturating_add(plies.into()))
-                }
+                Choice::Stay(next, plies) => (reversed(worths[next as usize]) == worths[board])
+                    .then(|| distances[next as usize].saturating_add(plies.into())),
             });
             let distance = if worths[board] >= (0, true) { keeping.min() } else { keeping.max() }.unwrap();
             changed |= std::mem::replace(&mut distances[board], distance) != distance;
@@ -129,7 +124,7 @@ fn compare(cowries: u8, top: u8) {
     let options = BuildOptions::new(dir.path(), TableId::new(cowries, top).unwrap());
     build(&options, &rayon::ThreadPoolBuilder::new().build().unwrap(), &Alone, &mut |_| {}).unwrap();
     let (tables, unpacked) = (Tables::open(dir.path()).unwrap(), Tables::open(dir.path()).unwrap());
-    unpacked.unpack(cowries, top).unwrap();
+    unpacked.unpack_with_distances(cowries, top).unwrap();
     let (rows, mut solved) = (layouts(cowries), Vec::new());
     for stats in kauri_tablegen::stats(dir.path()).unwrap() {
         let table = solve(&rows, &solved);
@@ -141,6 +136,7 @@ fn compare(cowries: u8, top: u8) {
             assert_eq!(unpacked.board_value(&board).unwrap(), Some(value));
             let position = Position::from_board(board, [0, 0], Side::South);
             assert_eq!(tables.probe(&position).unwrap().unwrap().distance, Some(distance), "{position}");
+            assert_eq!(unpacked.probe(&position).unwrap().unwrap().distance, Some(distance), "{position}");
             histogram[usize::from(distance)] += 1;
         }
         assert_eq!(histogram, stats.distances);

@@ -74,5 +74,7 @@ pub fn json_lines(path: &Path) -> Vec<serde_json::Value> {
 /// What a directory holds, by name. A folder has no bytes.
 pub fn files(dir: &Path) -> std::collections::BTreeMap<String, Vec<u8>> {
     let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    entries.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap_or_default())).collect()
+    entries
+        .map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap_or_default()))
+        .collect()
 }

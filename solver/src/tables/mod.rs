@@ -40,6 +40,7 @@ pub struct Probe {
 struct Slot {
     files: [OnceLock<Box<TableFile>>; 2],
     unpacked: OnceLock<Unpacked>,
+    unpacked_distances: OnceLock<Vec<u8>>,
 }
 
 /// Table, plane, band and strip.
@@ -120,6 +121,21 @@ impl Tables {
         Ok(())
     }
 
+    /// Like [`unpack`](Self::unpack), with the distances too, for the fastest best moves and lines.
+    /// That takes a further byte a board.
+    pub fn unpack_with_distances(&self, cowries: u8, seeds: u8) -> Result<(), TableError> {
+        self.unpack(cowries, seeds)?;
+        for id in TableId::all().filter(|id| id.cowries() == cowries && id.seeds() <= seeds) {
+            let slot = &self.slots[id.number()].unpacked_distances;
+            if let (None, Some(values), Some(file)) =
+                (slot.get(), self.file(id, Kind::Values)?, self.file(id, Kind::Distances)?)
+            {
+                let _ = slot.set(unpacked::distances(values, file)?);
+            }
+        }
+        Ok(())
+    }
+
     /// The value of a position, or `None` if no table covers it.
     pub fn value(&self, position: &Position) -> Result<Option<Value>, TableError> {
         self.board_value(&position.board())
@@ -150,6 +166,9 @@ impl Tables {
     pub fn stored_distance(&self, board: &Board) -> Result<Option<u8>, TableError> {
         let Some(id) = TableId::of(board) else { return Ok(None) };
         let (row, column) = locate(board);
+        if let Some(distances) = self.slots[id.number()].unpacked_distances.get() {
+            return Ok(Some(distances[row * id.columns() + column]).filter(|&distance| distance > 0));
+        }
         match self.entry(id, Plane::Values, row, column)?.and_then(|value| Plane::of_distances(id, value)) {
             Some(plane) => self.entry(id, plane, row, column),
             None => Ok(None),

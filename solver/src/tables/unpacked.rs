@@ -1,4 +1,4 @@
-//! A table's values held uncompressed in memory.
+//! A table held uncompressed in memory.
 
 use super::codec::SIDE;
 use super::error::TableError;
@@ -18,10 +18,7 @@ impl Unpacked {
         let id = file.header().id;
         let (columns, halved) = (id.columns(), id.values() <= 16);
         let band_bytes = (SIDE * columns) >> u8::from(halved);
-        let length = id.rows().div_ceil(SIDE).saturating_mul(band_bytes);
-        let mut bytes =
-            huge_vec(length).map_err(|_| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
-        bytes.resize(length, 0);
+        let mut bytes = room(file, band_bytes)?;
         bytes.par_chunks_mut(band_bytes).enumerate().try_for_each(|(band, out)| {
             if !halved {
                 return file.read_values(band, out, columns);
@@ -40,4 +37,27 @@ impl Unpacked {
         let board = row * self.columns + column;
         if self.halved { self.bytes[board / 2] >> (4 * (board % 2)) & 15 } else { self.bytes[board] }
     }
+}
+
+/// The stored distances, a byte a board by row and column.
+pub fn distances(values: &TableFile, file: &TableFile) -> Result<Vec<u8>, TableError> {
+    let id = file.header().id;
+    let mut bytes = room(file, SIDE * id.columns())?;
+    bytes.truncate(id.rows() * id.columns());
+    bytes.par_chunks_mut(SIDE * id.columns()).enumerate().try_for_each(|(band, out)| {
+        values.read_values(band, out, id.columns())?;
+        let distances = file.read_distances(band, out)?;
+        out.copy_from_slice(&distances);
+        Ok(())
+    })?;
+    [values, file].into_iter().for_each(TableFile::release_pages);
+    Ok(bytes)
+}
+
+fn room(file: &TableFile, band_bytes: usize) -> Result<Vec<u8>, TableError> {
+    let length = file.header().id.rows().div_ceil(SIDE).saturating_mul(band_bytes);
+    let mut bytes =
+        huge_vec(length).map_err(|_| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
+    bytes.resize(length, 0);
+    Ok(bytes)
 }

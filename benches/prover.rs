@@ -3,6 +3,9 @@
 //! - `suite`: `data/prover-suite.jsonl` against the baseline recorded in it.
 //! - `searches`: proof-number search on one and two threads, and alpha-beta, on positions from engine games.
 //! - `speed`: nodes a second on the opening position.
+//! - `published`: `kauri query` from a cold start, on a won position from each published game.
+
+mod common;
 
 use kauri_solver::internal::alpha_beta_alone;
 use kauri_solver::{Limits, Outcome, Position, Solver, SolverOptions, Tables};
@@ -26,8 +29,8 @@ enum Search {
 
 /// One position from a cold start: no proofs and no cached table blocks are carried over.
 fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
-    let started = Instant::now();
-    let tables = std::env::var_os("KAURI_TABLES").map_or(Tables::none(), |dir| Tables::open(dir).unwrap());
+    let (dir, started) = (common::tables(), Instant::now());
+    let tables = Tables::open(dir).unwrap();
     let mut options = SolverOptions::default();
     options.threads = if let Search::ProofNumbers { threads } = search { threads } else { 1 };
     let mut solver = Solver::new(Arc::new(tables), &options);
@@ -131,11 +134,21 @@ fn speed() {
     }
 }
 
-fn main() {
-    let named: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, part) in [("speed", speed as fn()), ("searches", searches), ("suite", suite)] {
-        if named.is_empty() || named.iter().any(|given| given == name) {
-            part();
+fn published() {
+    for moves in ["fDeFb", "dBeFfBbDaAcBdAcC"] {
+        for flags in ["--position-only", "--time 1"] {
+            let run = common::measure(
+                common::kauri().args(["query", "start", "--json", "--moves", moves]).args(flags.split(' ')),
+            );
+            let answer = run.json().remove(0);
+            println!(
+                "published: {moves} {flags}: {} for {} in {:.3} s",
+                answer["outcome"], answer["to_move"], run.seconds
+            );
         }
     }
+}
+
+fn main() {
+    common::run_parts(&[("speed", speed), ("published", published), ("searches", searches), ("suite", suite)]);
 }

@@ -1,30 +1,17 @@
-//! Load on `kauri serve`: table queries over 64 loopback connections. Reads tables from `KAURI_TABLES`.
+//! Load on `kauri serve`: table queries over 64 loopback connections.
 
+mod common;
 #[path = "../tests/common/http.rs"]
 mod http;
 
 use http::{Server, probe, query};
-use kauri_solver::Tables;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 const CONNECTIONS: u64 = 64;
 const ROUND: Duration = Duration::from_secs(3);
 /// How many positions are asked about again and again.
 const POPULAR: u64 = 200;
-
-/// A position drawn by `number`, with level stores so that its best line is as long as they come.
-fn position(number: u64, seeds: u8) -> String {
-    let mut rng = fastrand::Rng::with_seed(number);
-    let mut scatter = |pieces: u8| {
-        let mut pits = [0; 12];
-        (0..pieces).for_each(|_| pits[rng.usize(..12)] += 1);
-        pits
-    };
-    let pits: Vec<String> = scatter(seeds).iter().zip(scatter(12)).map(|(s, c)| format!("{s}:{c}")).collect();
-    let south = (60 - seeds) / 2;
-    format!("{}/{} {south}-{} s", pits[..6].join(","), pits[6..].join(","), 60 - seeds - south)
-}
+const SEEDS: u8 = 4;
 
 /// The server's own memory in MiB, without the table files' pages, which the system caches and can drop.
 fn memory(server: &Server) -> String {
@@ -56,16 +43,13 @@ fn round(server: &Server, name: &str, target: impl Fn(u64) -> String + Sync) {
     println!("{name:<44} {rate:>9.0} {median:>9.1} {slow:>9.1} {:>9}", memory(server));
 }
 
-fn main() {
-    let dir = std::env::var_os("KAURI_TABLES").expect("set KAURI_TABLES to a directory of tables");
-    let tables = Tables::open(dir).unwrap();
-    let seeds = (0..=4).take_while(|&seeds| tables.covers(12, seeds)).last().expect("build the tables first");
-    let server = Server::start(Command::new(env!("CARGO_BIN_EXE_kauri")).arg("serve"));
-    let probed = |number| probe(&position(number, seeds));
-    let queried = |number| query(&position(number, seeds), "");
+fn serve() {
+    let server = Server::start(common::kauri().arg("serve"));
+    let probed = |number| probe(&common::position(number, SEEDS).to_string());
+    let queried = |number| query(&common::position(number, SEEDS).to_string(), "");
     let popular = |number| queried(number % POPULAR);
 
-    println!("{CONNECTIONS} connections, {ROUND:?} a row, positions with {seeds} seeds");
+    println!("serve: {CONNECTIONS} connections, {ROUND:?} a row, positions with {SEEDS} seeds");
     println!("{:<44} {:>9} {:>9} {:>9} {:>9}", "", "queries/s", "median ms", "99% ms", "MiB");
     (0..POPULAR).for_each(|number| assert_eq!(server.get(&popular(number)).status, 200));
     // Twice, to see whether the memory grows.
@@ -80,5 +64,14 @@ fn main() {
     }
     round(&server, "query, asked before, beside two searches", popular);
     round(&server, "probe, new positions, beside two searches", probed);
+    drop((searchers, server));
+    let server = Server::start(common::kauri().args(["serve", "--unpack", &SEEDS.to_string()]));
+    for _ in 0..3 {
+        round(&server, "query, new positions, --unpack", queried);
+    }
     println!("no errors");
+}
+
+fn main() {
+    common::run_parts(&[("serve", serve)]);
 }

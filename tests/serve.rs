@@ -47,7 +47,12 @@ fn lines(body: &str) -> Vec<Value> {
 
 #[test]
 fn queries_equal_those_of_the_command_line() {
-    let server = serve_tables(tables(), &[]);
+    compare_with_the_command_line(&[]);
+    compare_with_the_command_line(&["--unpack", "1"]);
+}
+
+fn compare_with_the_command_line(flags: &[&str]) {
+    let server = serve_tables(tables(), flags);
     assert!(server.address.starts_with("127.0.0.1:"));
     let known = json_lines(&data("table-answers.jsonl"));
     let mut positions: Vec<&str> = known.iter().step_by(4).map(|answer| answer["position"].as_str().unwrap()).collect();

@@ -192,6 +192,10 @@ fn decided(before: &Position, after: &Position) -> Option<Outcome> {
     after.winner().map(|winner| Outcome::win_if(winner == before.to_move()))
 }
 
+fn captures(sowing: &Sowing) -> bool {
+    sowing.won + sowing.given > 0
+}
+
 impl Tables {
     /// What the tables and the rules say of a position, without search.
     pub fn analyse(&self, position: &Position) -> Result<Analysis, TableError> {
@@ -240,9 +244,9 @@ impl Tables {
         let Some(Probe { value, distance: Some(distance), .. }) = self.probe(position)? else {
             return Ok(None);
         };
-        for (played, sowing) in position.sowings() {
-            let tried = self.analyse_move(position, played, sowing)?;
-            if tried.value == Some(value) && tried.distance == Some(distance) {
+        // A distance takes several blocks to look up, so it is asked only of the moves that keep the value.
+        for (played, sowing) in position.sowings().filter(|(_, sowing)| distance == 1 || !captures(sowing)) {
+            if self.move_value(position, &sowing)? == Some(value) && self.move_distance(&sowing)? == Some(distance) {
                 return Ok(Some(played));
             }
         }
@@ -263,19 +267,24 @@ impl Tables {
         Ok(line)
     }
 
+    fn move_value(&self, position: &Position, sowing: &Sowing) -> Result<Option<Value>, TableError> {
+        let again = sowing.position.to_move() == position.to_move();
+        let value = self.value(&sowing.position)?.map(|value| if again { value } else { value.reversed() });
+        Ok(value.map(|value| value.plus(sowing.won as i8 - sowing.given as i8)))
+    }
+
+    /// The distance of a move that has a value.
+    fn move_distance(&self, sowing: &Sowing) -> Result<Option<u16>, TableError> {
+        if captures(sowing) {
+            return Ok(Some(1));
+        }
+        Ok(self.probe(&sowing.position)?.and_then(|probe| probe.distance).map(|distance| distance + 1))
+    }
+
     fn analyse_move(&self, position: &Position, played: Move, sowing: Sowing) -> Result<MoveAnalysis, TableError> {
-        let next = sowing.position;
-        let (value, distance) = if sowing.won + sowing.given > 0 {
-            let value = self.value(&next)?;
-            (value, value.map(|_| 1))
-        } else {
-            let probe = self.probe(&next)?;
-            (probe.map(|probe| probe.value), probe.and_then(|probe| probe.distance).map(|distance| distance + 1))
-        };
-        let value = value
-            .map(|value| if next.to_move() == position.to_move() { value } else { value.reversed() })
-            .map(|value| value.plus(sowing.won as i8 - sowing.given as i8));
-        let outcome = value.map(|value| value.outcome(position.lead())).or(decided(position, &next));
+        let value = self.move_value(position, &sowing)?;
+        let distance = if value.is_some() { self.move_distance(&sowing)? } else { None };
+        let outcome = value.map(|value| value.outcome(position.lead())).or(decided(position, &sowing.position));
         Ok(MoveAnalysis { played, sowing, outcome, value, distance, within: None })
     }
 

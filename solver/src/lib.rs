@@ -12,6 +12,7 @@
 mod analysis;
 mod board;
 mod grade;
+mod machine;
 mod memory;
 mod notation;
 mod perft;
@@ -36,6 +37,7 @@ pub use value::{Outcome, Value};
 pub mod internal {
     pub use crate::analysis::alpha_beta_alone;
     pub use crate::board::{Board, Sown};
+    pub use crate::machine::{free_memory, peak_memory, used_memory};
     pub use crate::memory::huge_vec;
     pub use crate::record::capture_note;
     pub use crate::search::net;

@@ -16,6 +16,7 @@ use guard::Guard;
 use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode};
 use kauri_solver::Tables;
+use kauri_solver::internal::MAX_TABLE_SEEDS;
 use reply::{Refusal, Reply};
 use searches::Searches;
 use std::io::{ErrorKind, Write};
@@ -41,6 +42,9 @@ pub struct Args {
     /// Searches that may run at once, each with its own hash table
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=64))]
     searches: u16,
+    /// Hold the tables with up to this many seeds in memory, at 1.5 bytes a board, for many more queries a second
+    #[arg(long, value_name = "SEEDS", value_parser = clap::value_parser!(u8).range(0..=i64::from(MAX_TABLE_SEEDS)))]
+    unpack: Option<u8>,
     #[command(flatten)]
     hash: HashFlag,
     #[command(flatten)]
@@ -105,6 +109,10 @@ pub fn run(args: &Args) -> Exit {
         note(&format!(
             "note: there are no tables, so answers come from search alone; build some with: kauri build{flag}"
         ));
+    }
+    if let Some(seeds) = args.unpack {
+        note(&format!("note: unpacking the tables with up to {seeds} seeds"));
+        args.threads.pool()?.install(|| tables.unpack_with_distances(12, seeds))?;
     }
     let server = Arc::new(Server {
         searches: Searches::new(tables.clone(), args.hash.options(args.threads), args.searches.into(), args.max_time),

@@ -6,7 +6,6 @@
 mod build;
 mod cluster;
 mod error;
-mod machine;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod published;

@@ -14,6 +14,7 @@
 
 use super::node::Node;
 use crate::board::Board;
+use crate::machine::free_memory;
 use memmap2::MmapMut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, fence};
@@ -123,20 +124,11 @@ fn tall_pits(board: &Board) -> usize {
     sixteens.fold(0, |code, pit| 13 * code + pit)
 }
 
-/// Memory that the system could give without killing anything, where it says.
-fn free_memory() -> Option<usize> {
-    let read = |path| std::fs::read_to_string(path).ok();
-    let field =
-        read("/proc/meminfo")?.lines().find_map(|line| line.strip_prefix("MemAvailable:").map(str::to_owned))?;
-    let free = field.trim().trim_end_matches(" kB").parse::<usize>().ok()?.saturating_mul(1024);
-    let cap = read("/sys/fs/cgroup/memory.max").and_then(|text| text.trim().parse().ok());
-    Some(free.min(cap.unwrap_or(free)) / 4 * 3)
-}
-
 impl HashTable {
     /// A table of `bytes`, or a smaller one if memory is short.
     pub fn new(bytes: usize) -> HashTable {
-        let mut buckets = bytes.min(free_memory().unwrap_or(bytes)) / size_of::<Bucket>();
+        let spare = free_memory().and_then(|free| usize::try_from(free / 4 * 3).ok());
+        let mut buckets = bytes.min(spare.unwrap_or(bytes)) / size_of::<Bucket>();
         while buckets > FEWEST_BUCKETS {
             if let Ok(map) = MmapMut::map_anon(buckets * size_of::<Bucket>()) {
                 #[cfg(target_os = "linux")]

@@ -3,6 +3,7 @@
 use super::codec::SIDE;
 use super::error::TableError;
 use super::file::TableFile;
+use crate::machine::free_memory;
 use crate::memory::huge_vec;
 use rayon::prelude::*;
 
@@ -56,8 +57,10 @@ pub fn distances(values: &TableFile, file: &TableFile) -> Result<Vec<u8>, TableE
 
 fn room(file: &TableFile, band_bytes: usize) -> Result<Vec<u8>, TableError> {
     let length = file.header().id.rows().div_ceil(SIDE).saturating_mul(band_bytes);
-    let mut bytes =
-        huge_vec(length).map_err(|_| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
+    // The system may grant more than it has, and kill the process when the pages are touched.
+    let fits = free_memory().is_none_or(|free| length as u64 <= free);
+    let bytes = fits.then(|| huge_vec(length).ok()).flatten();
+    let mut bytes = bytes.ok_or_else(|| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
     bytes.resize(length, 0);
     Ok(bytes)
 }

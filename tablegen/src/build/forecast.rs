@@ -78,7 +78,7 @@ impl Forecast {
             },
             traffic: (4.0 * UPDATES_A_BOARD * boards * away) as u64,
             time,
-            round: crate::retro::knob("ROUND", round as usize),
+            round: round as usize,
         }
     }
 }

@@ -12,9 +12,9 @@ pub use forecast::Forecast;
 use crate::cluster::Cluster;
 use crate::error::BuildError;
 use crate::retro::{Kernel, Team};
-use crate::{machine, verify};
+use crate::verify;
 use kauri_solver::TableError;
-use kauri_solver::internal::{Kind, TableId};
+use kauri_solver::internal::{Kind, TableId, free_memory};
 use std::path::PathBuf;
 use std::sync::{Arc, atomic::AtomicBool};
 use std::time::Duration;
@@ -97,12 +97,12 @@ pub struct Plan {
 
 impl Plan {
     fn new(options: &BuildOptions, ids: &[TableId], threads: usize, ranks: usize, neighbours: usize) -> Plan {
-        let free = machine::free_memory().map(|free| free / neighbours as u64);
+        let free = free_memory().map(|free| free / neighbours as u64);
         let memory_available = options.memory.into_iter().chain(free).min();
         Plan {
             tables: ids.iter().map(|&id| Forecast::new(id, options, threads, ranks, memory_available)).collect(),
             memory_available,
-            disk_available: machine::free_disk(&options.dir).map(|free| free + workshop::bytes_in(&options.dir)),
+            disk_available: workshop::free_disk(&options.dir).map(|free| free + workshop::bytes_in(&options.dir)),
             dir: options.dir.clone(),
         }
     }

@@ -8,10 +8,11 @@ use super::{BuildEvent, BuildOptions, Forecast};
 use crate::error::BuildError;
 use crate::retro::{self, Deal, Retro, Shard, Team};
 use crate::stats::{board_at, position_of};
-use crate::{machine, published, verify};
+use crate::{published, verify};
 use kauri_solver::TableError;
 use kauri_solver::internal::{
-    DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes,
+    DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes, peak_memory,
+    used_memory,
 };
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
@@ -41,7 +42,7 @@ impl Watch<'_> {
         if self.options.stop.load(Relaxed) {
             return Err(BuildError::Interrupted);
         }
-        match self.cap.zip(machine::used_memory()).filter(|(cap, used)| used > cap) {
+        match self.cap.zip(used_memory()).filter(|(cap, used)| used > cap) {
             Some((available, needed)) => Err(BuildError::Memory { id: self.id, needed, available }),
             None => Ok(()),
         }
@@ -83,8 +84,7 @@ pub fn build(
         BuildError::WrongHash { .. } => job.bench.clear(),
         _ => job.bench.sweep(),
     })?;
-    let peak_memory =
-        team.cluster.gather(machine::peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
+    let peak_memory = team.cluster.gather(peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
     report(BuildEvent::Finished { id, elapsed: started.elapsed(), bytes, peak_memory, traffic });
     Ok(())
 }

@@ -123,3 +123,8 @@ fn is_at(file: &File, path: &Path) -> bool {
 fn is_at(_: &File, _: &Path) -> bool {
     true
 }
+
+/// The space on the disk where `dir` is or would be.
+pub fn free_disk(dir: &Path) -> Option<u64> {
+    std::path::absolute(dir).ok()?.ancestors().find_map(|dir| fs4::available_space(dir).ok())
+}

@@ -29,9 +29,8 @@ use state::Rules;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The boards of a shard, roughly. Smaller shards fit the cache better, and fewer are quicker to post to.
+const SHARD_BOARDS: usize = 2 << 20;
 
 /// How a table's rows are cut into shards and dealt to the ranks.
 #[derive(Clone, Copy)]
@@ -43,7 +42,7 @@ pub struct Deal {
 
 impl Deal {
     pub fn new(id: TableId) -> Deal {
-        let rows = ((knob("SHARD", 2048) << 10) / id.columns()).clamp(SIDE, 4096);
+        let rows = (SHARD_BOARDS / id.columns()).clamp(SIDE, 4096);
         Deal { id, shift: rows.ilog2() }
     }
 

@@ -3,12 +3,12 @@
 mod bands;
 mod entry;
 
+use crate::published;
 use crate::stats::board_at;
-use crate::{machine, published};
 use bands::{BandCache, decode_band};
 use entry::{Probes, check_board};
 use kauri_solver::internal::{
-    DISTANCES, Flaw, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes, bands, shown,
+    DISTANCES, Flaw, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes, bands, free_memory, shown,
 };
 use kauri_solver::{TableError, Tables};
 use rayon::prelude::*;
@@ -107,7 +107,7 @@ pub struct Verifier {
 impl Verifier {
     /// A deep check keeps up to `memory` bytes unpacked; by default, two thirds of what is free.
     pub fn new(dir: &Path, depth: Depth, memory: Option<u64>) -> Verifier {
-        let memory = memory.or(machine::free_memory().map(|free| free / 3 * 2)).unwrap_or(FALLBACK_CACHE);
+        let memory = memory.or(free_memory().map(|free| free / 3 * 2)).unwrap_or(FALLBACK_CACHE);
         Verifier { dir: dir.to_owned(), depth, cache: BandCache::new(memory) }
     }
 

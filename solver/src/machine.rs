@@ -1,4 +1,4 @@
-//! What the machine has free. `None` means that the system does not say.
+//! The memory that is free and in use. `None` means that the system does not say.
 
 use std::fs::read_to_string;
 use std::path::Path;
@@ -46,11 +46,6 @@ pub fn peak_memory() -> Option<u64> {
 /// The memory this process holds, not counting mapped files.
 pub fn used_memory() -> Option<u64> {
     field(Path::new("/proc/self/status"), "RssAnon:").map(|kib| kib * 1024)
-}
-
-/// The space on the disk where `dir` is or would be.
-pub fn free_disk(dir: &Path) -> Option<u64> {
-    std::path::absolute(dir).ok()?.ancestors().find_map(|dir| fs4::available_space(dir).ok())
 }
 
 #[cfg(test)]

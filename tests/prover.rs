@@ -124,6 +124,14 @@ fn proofs_hold_with_many_threads_in_a_tiny_hash_table() {
     assert!(check_proofs(&mut solver(Tables::none(), 4, 0), small_game(), positions, &nodes(BUDGET, false)) > 1400);
 }
 
+/// Proofs that are dropped and found again can lead in circles. One thread makes that happen the same way each time.
+#[test]
+fn lines_reach_the_end_when_the_hash_table_drops_proofs() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    let positions = (0..1500).map(|_| random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS));
+    assert!(check_proofs(&mut solver(Tables::none(), 1, 0), small_game(), positions, &nodes(BUDGET, false)) > 1400);
+}
+
 #[test]
 #[ignore = "needs the tables to 3 or 4 seeds in KAURI_TABLES"]
 fn full_proofs_match_hidden_tables() {

@@ -5,7 +5,7 @@
 //!
 //! let position = Position::START.play_line("f D e")?;
 //! assert_eq!(position.to_move(), Side::North);
-//! assert_eq!(position.moves().count(), 4);
+//! assert_eq!(position.moves().count(), 5);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -69,7 +69,10 @@ pub fn follow(team: &mut Team, position: &Position, mut proof: Proof) -> Result<
         // are true, but they no longer show the way out; an empty table does.
         let hash = HashTable::new(SPARE_HASH_BYTES);
         let shared = Shared::new(&Means { hash: &hash, tables, limits, threads: 1, started }, &Node::new(position));
-        walk.advance(&mut Team::new(&shared), None);
+        // The new proofs may lead through the line so far. Each such loop is cut out, and the walk is nearer its end.
+        let mut fresh = Team::new(&shared);
+        let _ = (0..=walk.steps.len()).any(|_| walk.advance(&mut fresh, None));
+        drop(fresh);
         team.main.visit(shared.nodes());
         shared.error.into_inner().map_or(Ok(()), Err)?;
     }

@@ -114,13 +114,15 @@ fn searches() {
         assert!(both().all(|(one, other)| one.outcome == other.outcome), "the searches disagree");
         let long = || both().filter(|(one, _)| one.seconds > 0.2);
         println!(
-            "  {name}: {} proved; {:.2} times the nodes on the {} both proved; {:.2} times the speed on the {} of those over 0.2 s",
+            "  {name}: {} proved; {:.2} times the nodes on the {} both proved",
             other.iter().filter(|own| own.outcome.is_some()).count(),
             geometric_mean(both().map(|(one, other)| other.nodes / one.nodes)),
             both().count(),
-            geometric_mean(long().map(|(one, other)| one.seconds / other.seconds)),
-            long().count(),
         );
+        if long().count() > 0 {
+            let speed = geometric_mean(long().map(|(one, other)| one.seconds / other.seconds));
+            println!("    {speed:.2} times the speed on the {} of those over 0.2 s", long().count());
+        }
     }
 }
 

@@ -78,6 +78,14 @@ fn positions_read_however_they_are_typed() {
 }
 
 #[test]
+fn positions_are_made_from_counts() {
+    let known = Position::START.play_line("fDeFb").unwrap();
+    assert_eq!(Position::new(known.seeds(), known.cowries(), [1, 0], Side::North), Ok(known));
+    let error = Position::new([255; 12], [1; 12], [255, 255], Side::South).unwrap_err();
+    assert!(error.to_string().contains("3570 seeds"), "{error}");
+}
+
+#[test]
 fn wrong_positions_name_the_cause() {
     let start = Position::START.to_string();
     for (from, to, cause) in [

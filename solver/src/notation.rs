@@ -10,7 +10,7 @@ const MAX_TEXT: usize = 4096;
 
 const SHAPE: &str = "a position looks like 5:1,5:1,5:1,5:1,5:1,5:1/5:1,5:1,5:1,5:1,5:1,5:1 0-0 s";
 
-/// Why a text is not a position.
+/// Why a text, or a set of counts, is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ParseError(String);
@@ -97,6 +97,17 @@ fn pits(text: &str) -> Result<([u8; 12], [u8; 12]), ParseError> {
 fn assemble(board: &str, stores: [&str; 2], side: Side, reduced: bool) -> Result<(Position, bool), ParseError> {
     let (seeds, cowries) = pits(board)?;
     let stores = [number(stores[0], "South's store", MAX_SEEDS)?, number(stores[1], "North's store", MAX_SEEDS)?];
+    checked(seeds, cowries, stores, side, reduced)
+}
+
+/// The position and whether its mover had to pass, if the pieces add up.
+fn checked(
+    seeds: [u8; 12],
+    cowries: [u8; 12],
+    stores: [u8; 2],
+    side: Side,
+    reduced: bool,
+) -> Result<(Position, bool), ParseError> {
     let sum = |counts: &[u8]| counts.iter().map(|&n| u32::from(n)).sum::<u32>();
     let (on_board, stored, all_cowries) = (sum(&seeds), sum(&stores), sum(&cowries));
     let all_seeds = on_board + stored;
@@ -119,6 +130,13 @@ fn assemble(board: &str, stores: [&str; 2], side: Side, reduced: bool) -> Result
 }
 
 impl Position {
+    /// A position of the full game from the pieces in pits a–f and A–F, and South's and North's stores.
+    ///
+    /// If `to_move` must pass, the turn is handed over.
+    pub fn new(seeds: [u8; 12], cowries: [u8; 12], stores: [u8; 2], to_move: Side) -> Result<Position, ParseError> {
+        checked(seeds, cowries, stores, to_move, false).map(|(position, _)| position)
+    }
+
     /// Reads a position, and says whether the turn was handed over because its mover must pass.
     ///
     /// With `reduced`, games of fewer than 12 cowries or 60 seeds are allowed.

@@ -101,7 +101,7 @@ pub struct Sowing {
 
 /// A valid position whose player to move does not have to pass.
 ///
-/// Parse one with [`str::parse`]; `Display` writes the same notation.
+/// Make one with [`Position::new`] or [`str::parse`]; `Display` writes the notation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Position {
     board: Board,

@@ -7,7 +7,7 @@
 //!
 //! A checkpoint that fails any check is dropped, and the table starts afresh.
 
-use super::output::Output;
+use super::output::{Output, Sink};
 use super::workshop::Bench;
 use crate::error::{BuildError, writing};
 use crate::retro::{Deal, Shard, Team};
@@ -69,9 +69,13 @@ pub fn save(
 ) -> Result<(), BuildError> {
     let path = bench.next_checkpoint();
     let mut output = Output::open(path.clone(), 0, team)?;
-    let mut places = vec![0; 4 * deal.shards()];
-    let placed = |_: &Output, shard: &Shard, offset, [states, frontier, boards]: [u64; 3]| {
+    let (mut places, ranks) = (vec![0; 4 * deal.shards()], team.cluster.ranks());
+    let placed = |sink: &Sink, shard: &Shard, offset, [states, frontier, boards]: [u64; 3]| {
         places[4 * shard.number..][..4].copy_from_slice(&[offset, states, frontier, boards]);
+        // A checkpoint is seldom read, and filling the system's cache with it is slower than the disk.
+        if (shard.number / ranks).is_multiple_of(16) {
+            sink.drain();
+        }
         Ok(())
     };
     output.append(deal, shards, |shard| pack(shard).map_err(writing(&path)), placed, progress)?;

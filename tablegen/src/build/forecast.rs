@@ -1,8 +1,8 @@
-//! What building a table takes. The constants are measured; `docs/building.md` has the comparison.
+//! What building a table takes. The constants are measured; `docs/performance.md` has the comparison.
 
 use super::BuildOptions;
 use crate::retro::Deal;
-use kauri_solver::internal::{HEADER_BYTES, TableId, bands, record_bytes};
+use kauri_solver::internal::{HEADER_BYTES, MAX_TABLE_SEEDS, TableId, bands, record_bytes};
 use std::time::Duration;
 
 /// The program, its libraries, models and buffers.
@@ -18,11 +18,12 @@ const SMALLEST_ROUND: f64 = (1 << 16) as f64;
 const LARGEST_ROUND: f64 = (1 << 28) as f64;
 /// Every move but a pass becomes an update.
 const UPDATES_A_BOARD: f64 = 3.13;
-const CHECKPOINT_BYTES_A_BOARD: f64 = 0.55;
+const CHECKPOINT_BYTES_A_BOARD: f64 = 0.48;
 /// Of one thread on the machine of `docs/performance.md`.
-const NANOSECONDS_A_BOARD: f64 = 50.0;
-/// The coded values and distances by seeds, without index and header; the last stands for more seeds too.
-const BITS_A_BOARD: [f64; 7] = [4.0, 3.9, 3.6, 3.4, 3.2, 3.1, 3.0];
+const NANOSECONDS_A_BOARD: f64 = 55.0;
+/// The coded values and distances by seeds, without index and header. Above 6 seeds they are extrapolated.
+const BITS_A_BOARD: [f64; MAX_TABLE_SEEDS as usize + 1] =
+    [3.74, 2.75, 2.91, 3.05, 3.23, 3.31, 3.41, 3.5, 3.6, 3.7, 3.8];
 
 /// What building one table is expected to take.
 #[derive(Clone, Debug)]
@@ -64,7 +65,7 @@ impl Forecast {
             .max(SMALLEST_ROUND);
 
         let time = Duration::from_secs_f64(boards * NANOSECONDS_A_BOARD * 1e-9 / (threads * ranks as f64));
-        let bits = BITS_A_BOARD[usize::from(id.seeds()).min(BITS_A_BOARD.len() - 1)];
+        let bits = BITS_A_BOARD[usize::from(id.seeds())];
         let indexes = (seeds + 2.0) * (bands(id) * record_bytes(id)) as f64;
         Forecast {
             id,

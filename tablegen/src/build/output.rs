@@ -10,9 +10,30 @@ use std::path::{Path, PathBuf};
 /// Shards that each thread packs before the results are written.
 const WAVE: usize = 8;
 
-pub struct Output<'a> {
+/// The part of an [`Output`] that any thread may use, one at a time.
+pub struct Sink {
     file: File,
     path: PathBuf,
+}
+
+impl Sink {
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<(), BuildError> {
+        let mut file = &self.file;
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes)).map_err(writing(&self.path))
+    }
+
+    /// Sends what is written on its way to the disk, and frees the system's copy of what has arrived.
+    pub fn drain(&self) {
+        #[cfg(target_os = "linux")]
+        // SAFETY: the descriptor is open, and the advice changes no contents.
+        unsafe {
+            libc::posix_fadvise(std::os::fd::AsRawFd::as_raw_fd(&self.file), 0, 0, libc::POSIX_FADV_DONTNEED)
+        };
+    }
+}
+
+pub struct Output<'a> {
+    sink: Sink,
     team: Team<'a>,
     /// Where the next part goes. All ranks agree on it.
     pub end: u64,
@@ -27,17 +48,12 @@ impl<'a> Output<'a> {
         }
         team.cluster.meet();
         let file = File::options().write(true).open(&path).map_err(writing(&path))?;
-        Ok(Output { file, path, team, end: length })
-    }
-
-    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<(), BuildError> {
-        let mut file = &self.file;
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes)).map_err(writing(&self.path))
+        Ok(Output { sink: Sink { file, path }, team, end: length })
     }
 
     /// Writes bytes that all ranks have, once.
     pub fn write_common(&self, offset: u64, bytes: &[u8]) -> Result<(), BuildError> {
-        if self.team.cluster.is_first() { self.write_at(offset, bytes) } else { Ok(()) }
+        if self.team.cluster.is_first() { self.sink.write_at(offset, bytes) } else { Ok(()) }
     }
 
     /// Appends what `pack` makes of each shard, in the order of the table whoever owns them.
@@ -49,33 +65,42 @@ impl<'a> Output<'a> {
         deal: Deal,
         shards: &mut [Shard],
         pack: impl Fn(&mut Shard) -> Result<(Vec<u8>, T), BuildError> + Sync,
-        mut placed: impl FnMut(&Output, &Shard, u64, T) -> Result<(), BuildError>,
+        mut placed: impl FnMut(&Sink, &Shard, u64, T) -> Result<(), BuildError> + Send,
         mut wave_done: impl FnMut(f64) -> Result<(), BuildError>,
     ) -> Result<(), BuildError> {
         let Team { cluster, pool, .. } = self.team;
         let threads = cluster.total(pool.current_num_threads() as u64) as usize / cluster.ranks();
         let (each, all) = (WAVE * threads, WAVE * threads * cluster.ranks());
         let mut waves = shards.chunks_mut(each);
+        let mut write = |wave: Vec<(&Shard, u64, (Vec<u8>, T))>| {
+            wave.into_iter().try_for_each(|(shard, offset, (bytes, rest))| {
+                self.sink.write_at(offset, &bytes)?;
+                placed(&self.sink, shard, offset, rest)
+            })
+        };
+        let mut unwritten = Vec::new();
         for first in (0..deal.shards()).step_by(all) {
             let wave = waves.next().unwrap_or_default();
-            let packed =
-                pool.install(|| wave.par_iter_mut().with_max_len(1).map(&pack).collect::<Result<Vec<_>, _>>())?;
+            // One thread writes the wave before, and then joins the packing.
+            let (written, packed) = pool.join(
+                || write(unwritten),
+                || wave.par_iter_mut().with_max_len(1).map(&pack).collect::<Result<Vec<_>, _>>(),
+            );
+            let packed = written.and(packed)?;
             let mut offsets = vec![0; all];
             wave.iter().zip(&packed).for_each(|(shard, (bytes, _))| offsets[shard.number - first] = bytes.len() as u64);
             cluster.sum(&mut offsets);
             self.end = offsets.iter_mut().fold(self.end, |start, length| start + std::mem::replace(length, start));
-            for (shard, (bytes, rest)) in wave.iter().zip(packed) {
-                self.write_at(offsets[shard.number - first], &bytes)?;
-                placed(self, shard, offsets[shard.number - first], rest)?;
-            }
+            unwritten =
+                wave.iter().zip(packed).map(|(shard, part)| (shard, offsets[shard.number - first], part)).collect();
             wave_done(((first + all) as f64 / deal.shards() as f64).min(1.0))?;
         }
-        Ok(())
+        write(unwritten)
     }
 
     /// Returns once every rank's writes are on the disk.
     pub fn sync(&self) -> Result<(), BuildError> {
-        self.file.sync_all().map_err(writing(&self.path))?;
+        self.sink.file.sync_all().map_err(writing(&self.sink.path))?;
         self.team.cluster.meet();
         Ok(())
     }
@@ -83,7 +108,7 @@ impl<'a> Output<'a> {
     /// Gives the file, which must have been synced, its final name in one step.
     pub fn publish(self, path: &Path) -> Result<(), BuildError> {
         if self.team.cluster.is_first() {
-            std::fs::rename(&self.path, path).map_err(writing(path))?;
+            std::fs::rename(&self.sink.path, path).map_err(writing(path))?;
             // Makes the new name survive a power cut, where directories can be synced.
             let _ = path.parent().map(|dir| File::open(dir).and_then(|dir| dir.sync_all()));
         }

@@ -1,6 +1,6 @@
 //! Compressing one plane of a solved table into its file.
 
-use super::output::Output;
+use super::output::{Output, Sink};
 use crate::error::BuildError;
 use crate::retro::{Deal, Shard, Team};
 use kauri_solver::internal::{Encoder, Model, Plane, Run, SIDE, Section, add_hashes, bands, index_entry, record_bytes};
@@ -107,12 +107,12 @@ impl Source<'_> {
         output.write_common(section.start, &packed)?;
         output.end = section.record(id, bands(id));
         let mut hash = [0; 2];
-        let placed = |output: &Output, shard: &Shard, offset: u64, (mut index, part): (Vec<u8>, [u64; 2])| {
+        let placed = |sink: &Sink, shard: &Shard, offset: u64, (mut index, part): (Vec<u8>, [u64; 2])| {
             for first in index.chunks_mut(record_bytes(id)).filter_map(|record| record.first_chunk_mut()) {
                 *first = (offset + u64::from_le_bytes(*first)).to_le_bytes();
             }
             hash = add_hashes(hash, part);
-            output.write_at(section.record(id, shard.first_row / SIDE), &index)
+            sink.write_at(section.record(id, shard.first_row / SIDE), &index)
         };
         output.append(self.deal, shards, |shard| Ok(self.pack(shard, &strips, &model)), placed, progress)?;
         team.cluster.sum(&mut hash);

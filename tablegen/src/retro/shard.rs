@@ -226,6 +226,7 @@ impl<'a> Shard<'a> {
             let list = &lists[list as usize];
             let groups = usize::from(list.groups[usize::from(reach[(key & OFFSET) as usize] & 3)]);
             let first = Task::new(list.start, key);
+            prefetch(lookup.columns, (key & OFFSET) as usize);
             prefetch(lookup.edges, list.start.into());
             prefetch(lookup.edges, usize::from(list.start) + 1);
             // Writing four whatever the number spares a branch that could not be predicted.

@@ -198,6 +198,11 @@ fn a_batch_reads_the_same_however_it_was_saved() {
         utf16(&clean, u16::to_le_bytes),
         utf16(&clean, u16::to_be_bytes),
         clean.replace('\n', "\r").into_bytes(),
+        clean
+            .lines()
+            .map(|line| format!("\"{}\",,\n,,,\n", line.replace(',', "\",\"")))
+            .collect::<String>()
+            .into_bytes(),
         format!("\n \t\n{}", clean.to_uppercase().replace('\n', " \n\n").replace(',', " , ").trim_end()).into_bytes(),
         clean
             .bytes()

@@ -45,7 +45,9 @@ fn fail<T>(message: impl Into<String>) -> Result<T, ParseError> {
 fn tidy(text: &str) -> String {
     let mut tidy = String::new();
     let mut gap = false;
-    for c in text.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\u{feff}".contains(c)).chars() {
+    // A spreadsheet saves a position as cells, with quotes around each and empty ones after.
+    let edge = |c: char| c.is_whitespace() || "\"'`“”‘’,;\u{feff}".contains(c);
+    for c in text.trim_matches(edge).chars().filter(|&c| c != '"') {
         if c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}') {
             gap = true;
             continue;

@@ -376,3 +376,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_open_parenthesis_does_not_turn_a_remark_into_moves() {
+    expect(["#", "%", "//"].into_iter().flat_map(|sign| {
+        [format!("1. f D {{sad :(}}\n2. e F\n{sign} 3. b D :)"), format!("1. f D 2. e F (so\n{sign} :) 3. b D")]
+            .map(|text| (text, vec!["fDeF"]))
+    }));
+    expect([("// sad :(\n1. f D\n2. e F :)", vec!["fDeF"])]);
+}

@@ -88,7 +88,8 @@ impl<R: BufRead> Lines<R> {
                     self.skipping = false;
                     let text = decode(&std::mem::take(&mut units), encoding);
                     let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}\u{1a}".contains(c));
-                    if !text.is_empty() {
+                    // A spreadsheet's empty row has its separators still.
+                    if text.contains(|c| c != ',' && c != ';') {
                         return Ok(Some(Line { number: self.number, text: Some(text.to_owned()) }));
                     } else if unit.is_none() {
                         return Ok(None);

@@ -106,6 +106,22 @@ fn tag(inside: &str) -> Option<Kind> {
     (name.len() > 1 && name.starts_with(char::is_alphabetic)).then(|| Kind::Tag(name.to_owned(), value))
 }
 
+/// Whether the whole line is to be skipped.
+pub(super) fn is_remark(line: &str) -> bool {
+    ["#", "%", "//"].iter().any(|sign| line.trim_start().starts_with(sign))
+}
+
+/// How many more `{` than `}` a line has, and outside those how many more `(` than `)`.
+pub(super) fn opened(line: &str) -> [isize; 2] {
+    line.bytes().fold([0, 0], |[braces, round], byte| match byte {
+        b'{' => [braces + 1, round],
+        b'}' => [braces - 1, round],
+        b'(' if braces <= 0 => [braces, round + 1],
+        b')' if braces <= 0 => [braces, round - 1],
+        _ => [braces, round],
+    })
+}
+
 /// Where each opening bracket closes, found in one pass. Brackets in comments and tag values do not count.
 fn closers(text: &str) -> std::collections::HashMap<usize, usize> {
     let mut closers = std::collections::HashMap::new();

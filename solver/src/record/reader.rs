@@ -1,6 +1,7 @@
 //! Gathers a file's items into games, one game in memory at a time.
 
 use super::draft::{Cursor, Draft, Written};
+use super::lex;
 use super::lines::{Lines, MAX_LINE, Unreadable};
 use super::sift::{Item, LONG_RUN, Sifter};
 use super::{Game, NoteKind, RecordError};
@@ -28,7 +29,7 @@ enum Gap {
     Title,
 }
 
-/// A line, and how many more `{` than `}` and `(` than `)` it has.
+/// A line, and the brackets it leaves [`lex::opened`].
 struct Pending {
     number: usize,
     text: String,
@@ -118,11 +119,7 @@ impl<R: Read> Records<R> {
             self.ended = !matches!(read, Ok(Some(_)));
             self.failure = match read {
                 Ok(line) => {
-                    self.pending.extend(line.map(|text| {
-                        let excess =
-                            |open, close| text.matches(open).count() as isize - text.matches(close).count() as isize;
-                        Pending { number, opened: [excess('{', '}'), excess('(', ')')], text }
-                    }));
+                    self.pending.extend(line.map(|text| Pending { number, opened: lex::opened(&text), text }));
                     None
                 }
                 Err(Unreadable::Io(error)) => Some(RecordError::Io(error)),
@@ -137,11 +134,12 @@ impl<R: Read> Records<R> {
     fn lines_to_join(&mut self) -> Option<usize> {
         let first = self.pending(0)?;
         let opened = first.opened;
-        let remark = first.text.trim_start().starts_with(['#', '%']);
+        let remark = lex::is_remark(&first.text);
         let Some(kind) = opened.iter().position(|&excess| excess > 0).filter(|_| !remark) else { return Some(1) };
         let (mut depth, mut bytes) = (opened[kind], 0);
         for index in 1..[COMMENT_LINES, ASIDE_LINES][kind] {
-            let Some(line) = self.pending(index) else { break };
+            // Only braces reach over a remark: joined to other lines it would no longer be one.
+            let Some(line) = self.pending(index).filter(|line| kind == 0 || !lex::is_remark(&line.text)) else { break };
             (depth, bytes) = (depth + line.opened[kind], bytes + line.text.len());
             if bytes > MAX_LINE {
                 break;

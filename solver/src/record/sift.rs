@@ -203,7 +203,7 @@ impl Sifter {
         let narrow = lex::narrowed(text);
         let mut text = narrow.trim();
         self.diagram = self.diagram.saturating_sub(1);
-        let remark = text.starts_with(['#', '%']) || text.starts_with("//");
+        let remark = lex::is_remark(text);
         if let Some((before, position, after)) = bare_position(text).filter(|_| !remark) {
             let label = before.to_lowercase();
             if !["final", "end", "after", "schluss"].iter().any(|word| label.contains(word)) {

@@ -10,6 +10,9 @@ use std::path::{Path, PathBuf};
 /// Shards that each thread packs before the results are written.
 const WAVE: usize = 8;
 
+/// A shard's bytes, and whatever else came of making them.
+type Packed<T> = (Vec<u8>, T);
+
 /// The part of an [`Output`] that any thread may use, one at a time.
 pub struct Sink {
     file: File,
@@ -64,7 +67,7 @@ impl<'a> Output<'a> {
         &mut self,
         deal: Deal,
         shards: &mut [Shard],
-        pack: impl Fn(&mut Shard) -> Result<(Vec<u8>, T), BuildError> + Sync,
+        pack: impl Fn(&mut Shard) -> Result<Packed<T>, BuildError> + Sync,
         mut placed: impl FnMut(&Sink, &Shard, u64, T) -> Result<(), BuildError> + Send,
         mut wave_done: impl FnMut(f64) -> Result<(), BuildError>,
     ) -> Result<(), BuildError> {
@@ -72,7 +75,7 @@ impl<'a> Output<'a> {
         let threads = cluster.total(pool.current_num_threads() as u64) as usize / cluster.ranks();
         let (each, all) = (WAVE * threads, WAVE * threads * cluster.ranks());
         let mut waves = shards.chunks_mut(each);
-        let mut write = |wave: Vec<(&Shard, u64, (Vec<u8>, T))>| {
+        let mut write = |wave: Vec<(&Shard, u64, Packed<T>)>| {
             wave.into_iter().try_for_each(|(shard, offset, (bytes, rest))| {
                 self.sink.write_at(offset, &bytes)?;
                 placed(&self.sink, shard, offset, rest)

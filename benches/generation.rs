@@ -115,5 +115,6 @@ fn verify() {
 }
 
 fn main() {
-    common::run_parts(&[("build", build), ("limit", limit), ("verify", verify), ("ranks", ranks)]);
+    // `limit` comes after `verify`, because a child's peak memory starts at its parent's.
+    common::run_parts(&[("build", build), ("verify", verify), ("limit", limit), ("ranks", ranks)]);
 }

@@ -1,12 +1,13 @@
 //! Saving a table's unfinished state, and going on from it with any number of threads and ranks.
 //!
 //! ```text
-//! for each shard: a zstd frame of its states, then one of its frontier
+//! for each shard: its packed states, then its frontier (4 bytes a board)
 //! the manifest (bincode), its CRC-32 (4 bytes), its length (8 bytes)
 //! ```
 //!
 //! A checkpoint that fails any check is dropped, and the table starts afresh.
 
+use super::nibbles;
 use super::output::{Output, Sink};
 use super::workshop::Bench;
 use crate::error::{BuildError, writing};
@@ -16,10 +17,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use zstd::zstd_safe::{CParameter, ParamSwitch};
 
-/// Raise this whenever the meaning of states or frontiers changes.
-const LAYOUT: u32 = 1;
+/// Raise this whenever the meaning or the packing of states or frontiers changes.
+const LAYOUT: u32 = 2;
 const LONGEST_MANIFEST: u64 = 64 << 20;
 
 /// How far a table has come.
@@ -42,20 +42,17 @@ struct Manifest {
     distance: usize,
     longest_win: usize,
     header: Vec<u8>,
-    /// For each shard: its offset, the lengths of its two frames, and the boards in its frontier.
+    /// For each shard: its offset, its length and its CRC-32.
     shards: Vec<u64>,
 }
 
-fn pack(shard: &Shard) -> io::Result<(Vec<u8>, [u64; 3])> {
-    // States hardly repeat, so skip the search for matches and keep the Huffman coding.
-    let mut zstd = zstd::bulk::Compressor::new(-1000)?;
-    zstd.set_parameter(CParameter::LiteralCompressionMode(ParamSwitch::Enable))?;
-    zstd.include_checksum(true)?;
-    let mut frames = zstd.compress(shard.states)?;
-    let frontier = zstd.compress(&shard.frontier.iter().flat_map(|news| news.to_le_bytes()).collect::<Vec<u8>>())?;
-    let sizes = [frames.len(), frontier.len(), shard.frontier.len()].map(|size| size as u64);
-    frames.extend(frontier);
-    Ok((frames, sizes))
+/// A shard's bytes, with their length and checksum.
+fn pack(shard: &Shard) -> (Vec<u8>, [u64; 2]) {
+    let mut bytes = Vec::with_capacity(shard.states.len());
+    nibbles::pack(shard.states, &mut bytes);
+    bytes.extend(shard.frontier.iter().flat_map(|news| news.to_le_bytes()));
+    let record = [bytes.len() as u64, crc32fast::hash(&bytes).into()];
+    (bytes, record)
 }
 
 /// Replaces the checkpoint in one step. The distance file must have been synced.
@@ -69,16 +66,16 @@ pub fn save(
 ) -> Result<(), BuildError> {
     let path = bench.next_checkpoint();
     let mut output = Output::open(path.clone(), 0, team)?;
-    let (mut places, ranks) = (vec![0; 4 * deal.shards()], team.cluster.ranks());
-    let placed = |sink: &Sink, shard: &Shard, offset, [states, frontier, boards]: [u64; 3]| {
-        places[4 * shard.number..][..4].copy_from_slice(&[offset, states, frontier, boards]);
+    let (mut places, ranks) = (vec![0; 3 * deal.shards()], team.cluster.ranks());
+    let placed = |sink: &Sink, shard: &Shard, offset, [length, checksum]: [u64; 2]| {
+        places[3 * shard.number..][..3].copy_from_slice(&[offset, length, checksum]);
         // A checkpoint is seldom read, and filling the system's cache with it is slower than the disk.
         if (shard.number / ranks).is_multiple_of(16) {
             sink.drain();
         }
         Ok(())
     };
-    output.append(deal, shards, |shard| pack(shard).map_err(writing(&path)), placed, progress)?;
+    output.append(deal, shards, |shard| Ok(pack(shard)), placed, progress)?;
     team.cluster.sum(&mut places);
     let Stage { pass, distance, longest_win, ref header } = *stage;
     let made_with = [LAYOUT, VERSION, deal.shift];
@@ -105,16 +102,15 @@ fn manifest(bench: &Bench, deal: Deal) -> Option<Manifest> {
     let (bytes, _) =
         bytes.split_last_chunk().filter(|(bytes, checksum)| crc32fast::hash(bytes).to_le_bytes() == **checksum)?;
     let (manifest, _): (Manifest, _) = bincode::serde::decode_from_slice(bytes, bincode::config::standard()).ok()?;
-    (manifest.made_with == [LAYOUT, VERSION, deal.shift] && manifest.shards.len() == 4 * deal.shards())
+    (manifest.made_with == [LAYOUT, VERSION, deal.shift] && manifest.shards.len() == 3 * deal.shards())
         .then_some(manifest)
 }
 
 fn unpack(bench: &Bench, place: &[u64], shard: &mut Shard) -> Option<()> {
-    let &[offset, states, frontier, boards] = place else { return None };
-    let frames = read(&File::open(bench.checkpoint()).ok()?, SeekFrom::Start(offset), states + frontier)?;
-    let (states, frontier) = frames.split_at(states as usize);
-    zstd::bulk::decompress_to_buffer(states, shard.states).ok().filter(|&length| length == shard.states.len())?;
-    let frontier = zstd::bulk::decompress(frontier, 4 * boards as usize).ok()?;
+    let &[offset, length, checksum] = place else { return None };
+    let bytes = read(&File::open(bench.checkpoint()).ok()?, SeekFrom::Start(offset), length)
+        .filter(|bytes| u64::from(crc32fast::hash(bytes)) == checksum)?;
+    let frontier = nibbles::unpack(&bytes, shard.states)?;
     shard.frontier = frontier.as_chunks().0.iter().map(|&news| u32::from_le_bytes(news)).collect();
     Some(())
 }
@@ -126,7 +122,7 @@ pub fn load(bench: &Bench, deal: Deal, shards: &mut [Shard], team: Team) -> Opti
     header.sections.truncate(pass.into());
     bench.table_file(Kind::Distances).metadata().ok().filter(|file| file.len() >= header.file_bytes)?;
     team.pool.install(|| {
-        shards.par_iter_mut().try_for_each(|shard| unpack(bench, &places[4 * shard.number..][..4], shard))
+        shards.par_iter_mut().try_for_each(|shard| unpack(bench, &places[3 * shard.number..][..3], shard))
     })?;
     Some(Stage { pass, distance, longest_win, header })
 }

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod forecast;
+mod nibbles;
 mod output;
 mod section;
 mod table;

@@ -18,7 +18,7 @@ const SMALLEST_ROUND: f64 = (1 << 16) as f64;
 const LARGEST_ROUND: f64 = (1 << 28) as f64;
 /// Every move but a pass becomes an update.
 const UPDATES_A_BOARD: f64 = 3.13;
-const CHECKPOINT_BYTES_A_BOARD: f64 = 0.63;
+const CHECKPOINT_BYTES_A_BOARD: f64 = 0.66;
 /// Of one thread on the machine of `docs/performance.md`.
 const NANOSECONDS_A_BOARD: f64 = 55.0;
 /// The coded values and distances by seeds, without index and header. Above 6 seeds they are extrapolated.

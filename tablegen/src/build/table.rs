@@ -16,7 +16,7 @@ use kauri_solver::internal::{
 };
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Measured shares of a table's work: the captures, the passes over quiet moves, and the two files.
 const CAPTURES: f64 = 0.10;
@@ -25,6 +25,12 @@ const DISTANCE_FILE: f64 = 0.10;
 const VALUE_FILE: f64 = 0.08;
 /// A checkpoint is due after this share. The rest of a quarter is for ending the step and writing.
 const BETWEEN_CHECKPOINTS: f64 = 0.195;
+
+/// Whether a table takes `limit` or longer, by its forecast or because a `share` of it took `elapsed`.
+/// The pace alone would be late to show it, since the first steps are the quickest.
+fn is_long(limit: Duration, forecast: Duration, share: f64, elapsed: Duration) -> bool {
+    forecast >= limit || elapsed >= limit.mul_f64(share)
+}
 
 /// Follows a table's progress, and stops it when asked to or when it outgrows its memory.
 struct Watch<'a> {
@@ -62,6 +68,7 @@ impl Watch<'_> {
 
 struct Job<'a> {
     deal: Deal,
+    forecast: &'a Forecast,
     bench: Bench,
     team: Team<'a>,
     watch: Watch<'a>,
@@ -77,8 +84,8 @@ pub fn build(
 ) -> Result<(), BuildError> {
     let (id, started) = (forecast.id, Instant::now());
     let watch = Watch { id, options, cap, report, done: 0.0 };
-    let mut job = Job { deal: Deal::new(id), bench: Bench::new(&options.dir, id), team, watch };
-    let (bytes, traffic) = job.run(forecast.round).inspect_err(|error| match error {
+    let mut job = Job { deal: Deal::new(id), forecast, bench: Bench::new(&options.dir, id), team, watch };
+    let (bytes, traffic) = job.run().inspect_err(|error| match error {
         BuildError::Elsewhere => {}
         // Going on from the checkpoint would end the same way.
         BuildError::WrongHash { .. } => job.bench.clear(),
@@ -91,12 +98,12 @@ pub fn build(
 
 impl Job<'_> {
     /// Returns the sizes of the two files, and the bytes sent between ranks.
-    fn run(&mut self, round: usize) -> Result<([u64; 2], u64), BuildError> {
+    fn run(&mut self) -> Result<([u64; 2], u64), BuildError> {
         let (deal, team) = (self.deal, self.team);
         let boards = deal.hand(team.cluster.rank(), team.cluster.ranks()).map(|shard| deal.boards(shard)).sum();
         let mut memory = retro::reserve(deal.id, boards)?;
         team.pool.install(|| memory.par_extend(rayon::iter::repeat_n(0, boards)));
-        let mut retro = Retro::new(deal, &mut memory, round, team)?;
+        let mut retro = Retro::new(deal, &mut memory, self.forecast.round, team)?;
         let mut stage = match self.resume(&mut retro) {
             Some(stage) => stage,
             None => self.start(&mut retro)?,
@@ -171,7 +178,8 @@ impl Job<'_> {
         let mut saved = if stage.pass == 0 && stage.distance == 1 { 0.0 } else { at_start };
         while stage.pass < states.passes {
             let done = self.watch.done;
-            let long = started.elapsed() >= self.watch.options.checkpoint_after.mul_f64(done - at_start);
+            let long =
+                is_long(self.watch.options.checkpoint_after, self.forecast.time, done - at_start, started.elapsed());
             if done - saved >= BETWEEN_CHECKPOINTS && self.team.cluster.total(long.into()) > 0 {
                 distances.sync()?;
                 checkpoint::save(&self.bench, self.deal, stage, &mut retro.shards, self.team, self.watch.job(0.0))?;
@@ -262,5 +270,20 @@ impl Job<'_> {
             self.bench.clear();
         }
         Ok(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_is_long_by_its_forecast_or_by_its_pace() {
+        let long = |forecast, share, elapsed| {
+            is_long(Duration::from_secs(90), Duration::from_secs(forecast), share, Duration::from_secs(elapsed))
+        };
+        assert!(long(160, 0.1, 8), "a quick start");
+        assert!(long(50, 0.1, 10), "a slow machine");
+        assert!(!long(50, 0.1, 8));
     }
 }

@@ -8,6 +8,8 @@
 //! [1]    -   -   F   E   D   C   B   A     the opponent's
 //! ```
 
+use crate::bits::set_bits;
+
 /// The most seeds a game has.
 pub(crate) const MAX_SEEDS: u8 = 60;
 /// The most cowries a game has.
@@ -133,12 +135,7 @@ impl Board {
     /// The mover's pits that hold a cowrie, in order.
     #[inline]
     pub fn playable(&self) -> impl Iterator<Item = usize> + use<> {
-        let mut pits = occupied(self.cowries[0]) & ONES;
-        std::iter::from_fn(move || {
-            let pit = (pits != 0).then(|| pits.trailing_zeros() as usize / 8)?;
-            pits &= pits - 1;
-            Some(pit)
-        })
+        set_bits(occupied(self.cowries[0]) & ONES).map(|bit| bit / 8)
     }
 
     /// Plays one of the [`playable`](Self::playable) pits.

@@ -10,6 +10,7 @@
 //! ```
 
 mod analysis;
+mod bits;
 mod board;
 mod grade;
 mod machine;
@@ -36,6 +37,7 @@ pub use value::{Outcome, Value};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::analysis::alpha_beta_alone;
+    pub use crate::bits::set_bits;
     pub use crate::board::{Board, Sown};
     pub use crate::machine::{free_memory, peak_memory, used_memory};
     pub use crate::memory::huge_vec;

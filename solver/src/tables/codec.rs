@@ -5,6 +5,7 @@
 
 use super::index::{COLUMNS, ROWS, TableId};
 use super::rans::{Decoder, Model};
+use crate::bits::set_bits;
 use std::ops::Range;
 
 /// The rows and columns of a full tile.
@@ -125,12 +126,8 @@ fn members(row: &[u8; SIDE], wanted: impl Fn(u8) -> bool) -> impl Iterator<Item 
     flags.iter_mut().zip(row).for_each(|(flag, &entry)| *flag = u8::from(wanted(entry)));
     // The product gathers the low bit of each byte in the top one.
     let bits = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let mut mask = flags.as_chunks().0.iter().rev().fold(0, |mask, flags| mask << 8 | bits(flags));
-    std::iter::from_fn(move || {
-        let x = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(x % SIDE)
-    })
+    let mask = flags.as_chunks().0.iter().rev().fold(0, |mask, flags| mask << 8 | bits(flags));
+    set_bits(mask).map(|x| x % SIDE)
 }
 
 /// Turns the tiles of one plane into model slots, and those into blocks.

@@ -1,4 +1,4 @@
-//! A quick, light packing of states for checkpoints. Entropy coding would save a little more room,
+//! A quick, light packing of states for checkpoints. Entropy coding would save a quarter of the room,
 //! and add a tenth to the time of a build.
 //!
 //! ```text
@@ -7,6 +7,8 @@
 //! each group's escaped states, ordered by their place modulo 16
 //! the states after the last whole group
 //! ```
+
+use kauri_solver::internal::set_bits;
 
 const GROUP: usize = 64;
 /// Groups packed while they are in the cache.
@@ -28,16 +30,12 @@ fn palette(states: &[u8]) -> Palette {
 /// The places in a group whose nibbles are escapes.
 #[inline(always)]
 fn escapes(nibbles: &[u8; GROUP / 2]) -> impl Iterator<Item = usize> {
-    let mut mask = nibbles.as_chunks().0.iter().rev().fold(0, |mask, &word| {
+    let mask = nibbles.as_chunks().0.iter().rev().fold(0, |mask, &word| {
         let word = u64::from_le_bytes(word);
         let pairs = word & word >> 1;
         mask << 1 | pairs & pairs >> 2 & 0x1111_1111_1111_1111
     });
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some((16 * bit + bit / 4) % GROUP)
-    })
+    set_bits(mask).map(|bit| (16 * bit + bit / 4) % GROUP)
 }
 
 /// Appends `states`, packed.

@@ -5,7 +5,7 @@ use super::mail::{CHUNK, KIND_SHIFT, OFFSET, Outbox};
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
 use super::unmove::{self, Capture, Column};
-use kauri_solver::internal::{ROWS, TableId};
+use kauri_solver::internal::{ROWS, TableId, set_bits};
 use std::collections::HashMap;
 
 /// What all shards of a table share.
@@ -168,13 +168,10 @@ impl<'a> Shard<'a> {
         let (won, lost) = (grid.states.won_value(pass), grid.states.lost());
         for (states, start) in self.states.chunks_mut(64).zip((0..).step_by(64)) {
             prefetch(states, 2048);
-            let mut found = grid.kernel.find(states, [pass, won]);
-            while found != 0 {
-                let at = found.trailing_zeros();
-                found &= found - 1;
-                let is_won = states[at as usize] == won;
-                states[at as usize] = lost + u8::from(is_won);
-                self.frontier.push((if is_won { NEXT_WON } else { NEXT_LOST }) << KIND_SHIFT | (start + at));
+            for at in set_bits(grid.kernel.find(states, [pass, won])) {
+                let is_won = states[at] == won;
+                states[at] = lost + u8::from(is_won);
+                self.frontier.push((if is_won { NEXT_WON } else { NEXT_LOST }) << KIND_SHIFT | (start + at as u32));
             }
         }
     }

@@ -24,7 +24,8 @@ fn total(tables: &[Value], field: &str) -> f64 {
 fn timed_build(name: &str, ranks: Option<usize>, flags: &str) -> (f64, f64) {
     let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let run = |mut command: Command, more: &str| {
-        let args = format!("build --json --seeds {SEEDS} {flags} {more}");
+        // Otherwise only the slower builds would write checkpoints, which would flatter the faster ones.
+        let args = format!("build --json --seeds {SEEDS} --checkpoint-after 3600 {flags} {more}");
         measure(command.args(args.split_whitespace()).arg("--tables").arg(dir.path()))
     };
     let forecast = run(Command::new(KAURI), &format!("--dry-run --ranks {}", ranks.unwrap_or(1))).json();

@@ -8,7 +8,7 @@
 mod common;
 
 use common::{KAURI, measure};
-use kauri_solver::internal::{TableId, huge_vec};
+use kauri_tablebase::{TableId, huge_vec};
 use serde_json::Value;
 use std::process::Command;
 use std::time::Instant;

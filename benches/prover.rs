@@ -7,8 +7,10 @@
 
 mod common;
 
-use kauri_solver::internal::alpha_beta_alone;
+use kauri_prover::{Clock, Endgames, HashTable, Node};
+use kauri_rules::{Board, Value};
 use kauri_solver::{Limits, Outcome, Position, Solver, SolverOptions, Tables};
+use kauri_tablebase::Tablebase;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -27,6 +29,25 @@ enum Search {
     AlphaBeta,
 }
 
+/// Tables and a deadline, for alpha-beta alone, which the solver does not offer.
+struct Host(Tablebase, Instant);
+
+impl Endgames for Host {
+    fn covers(&self, cowries: u8, seeds: u8) -> bool {
+        self.0.covers(cowries, seeds)
+    }
+
+    fn value(&self, board: &Board) -> Option<Value> {
+        self.0.board_value(board).unwrap()
+    }
+}
+
+impl Clock for Host {
+    fn is_up(&self, _: u64) -> bool {
+        Instant::now() >= self.1
+    }
+}
+
 /// One position from a cold start: no proofs and no cached table blocks are carried over.
 fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
     let (dir, started) = (common::tables(), Instant::now());
@@ -37,7 +58,10 @@ fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
     let mut limits = Limits::time(Duration::from_secs_f64(seconds));
     limits.position_only = true;
     let (outcome, nodes) = if let Search::AlphaBeta = search {
-        alpha_beta_alone(&mut solver, position, &limits).unwrap()
+        let host = Host(Tablebase::open_strict(dir).unwrap(), started + Duration::from_secs_f64(seconds));
+        let mut hash = HashTable::new(options.hash_bytes);
+        let mut search = kauri_prover::Search::new(&Node::new(position), &mut hash, &host, &host, 1);
+        (search.alpha_beta(), search.nodes())
     } else {
         let analysis = solver.analyse(position, &limits).unwrap();
         (analysis.outcome, analysis.search.map_or(1, |search| search.nodes))

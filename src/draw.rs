@@ -17,17 +17,6 @@ pub fn outcome_style(outcome: Option<Outcome>) -> Style {
     }
 }
 
-/// `1 seed`, `2 seeds`: a count with the right one of two words.
-pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
-    let count = count.into();
-    format!("{} {}", grouped(count), if count == 1 { one } else { many })
-}
-
-/// `1,234,567`.
-pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
-}
-
 /// The board from South's seat, without colour. Each pit shows `SEEDS:COWRIES`; every line ends in a newline.
 pub fn board(position: &Position) -> String {
     let (seeds, cowries) = (position.seeds(), position.cowries());
@@ -73,11 +62,5 @@ mod tests {
            a       b       c       d       e       f
 ";
         assert_eq!(board(&position), expected);
-    }
-
-    #[test]
-    fn counts_are_grouped_and_worded() {
-        assert_eq!(counted(1u8, "ply", "plies"), "1 ply");
-        assert_eq!(counted(1_002_030u32, "node", "nodes"), "1,002,030 nodes");
     }
 }

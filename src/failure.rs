@@ -54,6 +54,6 @@ impl From<io::Error> for Failure {
 
 impl From<kauri_solver::TableError> for Failure {
     fn from(error: kauri_solver::TableError) -> Failure {
-        Failure::Resource(error.to_string())
+        Failure::Resource(crate::advice::table(&error))
     }
 }

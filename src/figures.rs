@@ -1,12 +1,18 @@
-//! Numbers and progress as the table commands show them.
+//! Numbers and progress as the commands show them.
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
-use kauri_solver::internal::TableId;
+use kauri_tablegen::TableId;
 use std::time::Duration;
 
 /// `1,352,078`.
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
+}
+
+/// `1 seed`, `2 seeds`: a count with the right one of two words.
+pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
+    let count = count.into();
+    format!("{} {}", grouped(count), if count == 1 { one } else { many })
 }
 
 /// `3.2 s`, `14.5 min` or `2.1 h`.
@@ -32,4 +38,15 @@ pub fn progress_bar(work: u64, in_boards: bool) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent:>3}%  {rate}{eta} left");
     ProgressBar::new(work)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).with_key("rate", rate).progress_chars("=> "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_grouped_and_worded() {
+        assert_eq!(counted(1u8, "ply", "plies"), "1 ply");
+        assert_eq!(counted(1_002_030u32, "node", "nodes"), "1,002,030 nodes");
+    }
 }

@@ -1,7 +1,9 @@
-//! The JSON forms of answers. Field names are part of the public contract.
+//! Writing JSON, and the objects that only the program has.
 
-use kauri_solver::{Analysis, Outcome, Source, Value};
+use kauri_solver::{RecordError, printable};
+use kauri_tablegen::TableStats;
 use serde::Serialize;
+use serde_json::json;
 use std::io::{self, Write};
 
 /// Writes one object and ends the line.
@@ -10,111 +12,36 @@ pub fn write_line(out: &mut impl Write, object: &impl Serialize) -> io::Result<(
     writeln!(out)
 }
 
-/// `win`, `loss` or `unknown`.
-pub fn outcome_name(outcome: Option<Outcome>) -> &'static str {
-    outcome.map_or("unknown", Outcome::name)
-}
-
-#[derive(Serialize)]
-struct Worth {
-    outcome: &'static str,
-    net: Option<i8>,
-    tiebreak: Option<&'static str>,
-    distance: Option<u16>,
-}
-
-impl Worth {
-    fn new(outcome: Option<Outcome>, value: Option<Value>, distance: Option<u16>) -> Worth {
-        Worth {
-            outcome: outcome_name(outcome),
-            net: value.map(|value| value.net),
-            tiebreak: value.map(|value| value.tiebreak.name()),
-            distance,
+/// An object and its line end. JSON allows some control codes in strings; a terminal must not get them from a file.
+pub fn printable_line(object: &impl Serialize) -> String {
+    let plain = serde_json::to_string(object).expect("these objects have only string keys");
+    let mut line = String::with_capacity(plain.len() + 1);
+    for c in plain.chars() {
+        if c >= '\u{7f}' && printable(c.encode_utf8(&mut [0; 4]), 1).starts_with('\\') {
+            line += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            line.push(c);
         }
+    }
+    line + "\n"
+}
+
+/// What stands in the place of a game that cannot be read.
+pub fn unread_game(error: &RecordError) -> serde_json::Value {
+    match error {
+        RecordError::Invalid { line, ply, .. } => json!({"error": error.to_string(), "input_line": line, "ply": ply}),
+        _ => json!({"error": error.to_string()}),
     }
 }
 
-#[derive(Serialize)]
-struct QueryMove {
-    #[serde(rename = "move")]
-    played: char,
-    position: String,
-    #[serde(flatten)]
-    worth: Worth,
-    won: u8,
-    given: u8,
-    within: Option<u32>,
-}
-
-#[derive(Serialize)]
-struct Estimate {
-    /// The guessed margin in seeds.
-    margin: f64,
-    #[serde(rename = "move")]
-    suggested: char,
-}
-
-#[derive(Serialize)]
-struct Search {
-    depth: u32,
-    nodes: u64,
-    seconds: f64,
-}
-
-/// The answer of `kauri query` and of `GET /api/query`.
-#[derive(Serialize)]
-pub struct Query {
-    position: String,
-    to_move: &'static str,
-    passed: bool,
-    source: &'static str,
-    #[serde(flatten)]
-    worth: Worth,
-    moves: Vec<QueryMove>,
-    line: Vec<char>,
-    within: Option<u32>,
-    via_tables: bool,
-    progress: bool,
-    estimate: Option<Estimate>,
-    search: Option<Search>,
-}
-
-impl Query {
-    /// `passed` says that the turn was handed over on reading the position.
-    pub fn new(analysis: &Analysis, passed: bool) -> Query {
-        let moves = analysis.moves.iter().map(|m| QueryMove {
-            played: m.played.letter(),
-            position: m.sowing.position.to_string(),
-            worth: Worth::new(m.outcome, m.value, m.distance),
-            won: m.sowing.won,
-            given: m.sowing.given,
-            within: m.within,
-        });
-        Query {
-            position: analysis.position.to_string(),
-            to_move: analysis.position.to_move().name(),
-            passed,
-            source: match analysis.source {
-                Source::Table => "table",
-                Source::Search => "search",
-                Source::Rules => "rules",
-                _ => "none",
-            },
-            worth: Worth::new(analysis.outcome, analysis.value, analysis.distance),
-            moves: moves.collect(),
-            line: analysis.line.iter().map(|played| played.letter()).collect(),
-            within: analysis.within,
-            via_tables: analysis.via_tables,
-            progress: analysis.progress,
-            estimate: analysis.estimate.map(|estimate| Estimate {
-                margin: f64::from(estimate.centiseeds) / 100.0,
-                suggested: estimate.suggested.letter(),
-            }),
-            search: analysis.search.map(|search| Search {
-                depth: search.depth,
-                nodes: search.nodes,
-                seconds: search.elapsed.as_micros() as f64 / 1e6,
-            }),
-        }
-    }
+/// One table of `kauri stats --json` and of `GET /api/stats`.
+pub fn table_stats(table: &TableStats) -> serde_json::Value {
+    let values = table
+        .values
+        .iter()
+        .map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
+    json!({"cowries": table.id.cowries(), "seeds": table.id.seeds(), "positions": table.id.boards(),
+        "values": values.collect::<Vec<_>>(), "distances": table.distances,
+        "longest": {"distance": table.distances.len() - 1, "position": table.longest.to_string()},
+        "value_bytes": table.value_bytes, "distance_bytes": table.distance_bytes, "hash": table.hash})
 }

@@ -1,5 +1,6 @@
 //! The `kauri` program.
 
+mod advice;
 mod audit;
 mod build;
 mod check;
@@ -7,12 +8,14 @@ mod draw;
 mod engine;
 mod failure;
 mod figures;
+mod interrupt;
 mod json;
 mod options;
 mod perft;
 mod query;
 mod serve;
 mod stats;
+mod ugi;
 mod verify;
 
 use clap::{Parser, Subcommand};

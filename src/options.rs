@@ -31,9 +31,7 @@ impl TablesFlag {
 
     /// The flag as it must be repeated in a suggested command: empty, or with a leading space.
     pub fn repeated(&self) -> String {
-        self.tables.as_ref().map_or(String::new(), |dir| {
-            format!(" --tables {}", kauri_solver::internal::shell_word(&dir.to_string_lossy()))
-        })
+        self.tables.as_ref().map_or(String::new(), |dir| format!(" --tables {}", kauri_tablegen::shell_path(dir)))
     }
 }
 
@@ -72,9 +70,7 @@ pub struct HashFlag {
 
 impl HashFlag {
     pub fn options(self, threads: ThreadsFlag) -> SolverOptions {
-        let mut options = SolverOptions::default();
-        (options.threads, options.hash_bytes) = (threads.count(), self.hash);
-        options
+        SolverOptions::default().with_threads(threads.count()).with_hash_bytes(self.hash)
     }
 }
 

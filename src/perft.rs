@@ -34,8 +34,8 @@ fn count(position: &Position, depth: u32) -> u64 {
 }
 
 pub fn run(args: &Args) -> Exit {
-    let (position, _) =
-        Position::read(&args.position.join(" "), args.reduced).map_err(|error| Failure::Input(error.to_string()))?;
+    let (position, _) = Position::read(&args.position.join(" "), args.reduced)
+        .map_err(|error| Failure::Input(crate::advice::position(&error)))?;
     let counts: Vec<(Move, u64)> = args.threads.pool()?.install(|| {
         let first = position.sowings().filter(|_| args.depth > 0);
         first.map(|(played, sowing)| (played, count(&sowing.position, args.depth - 1))).collect()

@@ -1,13 +1,11 @@
 //! `kauri stats`.
 
-use crate::failure::{Exit, Failure, note};
+use crate::failure::{Exit, note};
 use crate::figures::{bits_a_board, grouped};
 use crate::options::TablesFlag;
 use bytesize::ByteSize;
-use kauri_solver::Tables;
-use kauri_solver::internal::shown;
 use kauri_tablegen::TableStats;
-use serde_json::json;
+use kauri_tablegen::shown;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -18,22 +16,6 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     tables: TablesFlag,
-}
-
-fn object(table: &TableStats) -> serde_json::Value {
-    let values = table
-        .values
-        .iter()
-        .map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
-    json!({"cowries": table.id.cowries(), "seeds": table.id.seeds(), "positions": table.id.boards(),
-        "values": values.collect::<Vec<_>>(), "distances": table.distances,
-        "longest": {"distance": table.distances.len() - 1, "position": table.longest.to_string()},
-        "value_bytes": table.value_bytes, "distance_bytes": table.distance_bytes, "hash": table.hash})
-}
-
-/// The objects that `kauri stats --json` prints.
-pub fn objects(tables: &Tables) -> Result<Vec<serde_json::Value>, Failure> {
-    Ok(kauri_tablegen::stats(tables.dir())?.iter().map(object).collect())
 }
 
 fn describe(out: &mut impl Write, table: &TableStats) -> io::Result<()> {
@@ -67,7 +49,11 @@ pub fn run(args: &Args) -> Exit {
     let mut out = io::stdout().lock();
     let all = kauri_tablegen::stats(tables.dir())?;
     for table in &all {
-        if args.json { crate::json::write_line(&mut out, &object(table)) } else { describe(&mut out, table) }?;
+        if args.json {
+            crate::json::write_line(&mut out, &crate::json::table_stats(table))
+        } else {
+            describe(&mut out, table)
+        }?;
     }
     if all.is_empty() {
         note(&format!(

@@ -1,10 +1,11 @@
 //! `kauri verify`.
 
+use crate::advice;
 use crate::failure::{Exit, FOUND, Failure};
 use crate::figures::{grouped, progress_bar, span};
 use crate::options::{self, TablesFlag, ThreadsFlag};
-use kauri_solver::internal::{TableId, shown};
 use kauri_tablegen::{Depth, Verdict, Verifier};
+use kauri_tablegen::{TableId, shown};
 use serde_json::json;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -36,13 +37,13 @@ pub struct Args {
 fn show(id: TableId, verdict: &Verdict, depth: Depth, json: bool) -> io::Result<()> {
     let mut out = io::stdout().lock();
     if json {
-        let faults: Vec<String> = verdict.faults.iter().map(ToString::to_string).collect();
+        let faults: Vec<String> = verdict.faults.iter().map(advice::table).collect();
         let object = json!({"cowries": id.cowries(), "seeds": id.seeds(), "ok": faults.is_empty(), "faults": faults,
             "hash": verdict.hash, "hash_published": verdict.published, "positions_checked": verdict.boards_checked});
         return crate::json::write_line(&mut out, &object);
     }
     if !verdict.faults.is_empty() {
-        return verdict.faults.iter().try_for_each(|fault| writeln!(out, "{id}  FAULT  {fault}"));
+        return verdict.faults.iter().try_for_each(|fault| writeln!(out, "{id}  FAULT  {}", advice::table(fault)));
     }
     let hash = if verdict.published { "published hash" } else { "no published hash to compare" };
     let rules = match depth {

@@ -80,7 +80,7 @@ fn a_bad_file_is_named_with_its_remedy_and_then_replaced() {
     let values = &sound["c02-s01.values"];
     let changed = |at: usize, bits: u8| [&values[..at], &[values[at] ^ bits], &values[at + 1..]].concat();
     let mut other_rules = changed(12, 2);
-    let header = kauri_solver::internal::HEADER_BYTES - 4;
+    let header = kauri_tablebase::HEADER_BYTES - 4;
     let checksum = crc32fast::hash(&other_rules[..header]);
     other_rules[header..header + 4].copy_from_slice(&checksum.to_le_bytes());
     for (bytes, cause) in [

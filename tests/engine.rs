@@ -1,7 +1,7 @@
 //! `kauri engine`.
 
 mod common;
-#[path = "../src/engine/protocol.rs"]
+#[path = "../src/ugi.rs"]
 #[allow(dead_code, reason = "the program uses the rest")]
 mod protocol;
 
@@ -108,7 +108,7 @@ fn a_script_gets_one_move_for_each_go() {
     let moves = |script: &str| {
         let output = run(kauri().args(["engine", "--hash", "1MiB"]), script).exits(0).stdout;
         let moves = output.lines().filter_map(|line| line.strip_prefix("bestmove "));
-        moves.map(|best| protocol::pit(best).unwrap().side()).collect::<Vec<_>>()
+        moves.map(|best| best.parse::<kauri_solver::Move>().unwrap().side()).collect::<Vec<_>>()
     };
     assert_eq!(moves("go depth 4\nposition startpos moves f\ngo depth 4"), [Side::South, Side::North]);
     assert_eq!(moves("go infinite\ngo infinite"), [Side::South; 2]);

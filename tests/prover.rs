@@ -3,8 +3,8 @@
 mod common;
 
 use common::{data, json_lines, kauri, run, tables};
-use kauri_solver::internal::Board;
-use kauri_solver::{Analysis, Limits, Outcome, Position, Side, Solver, SolverOptions, Source, Tables};
+use kauri_rules::Board;
+use kauri_solver::{Analysis, Limits, Outcome, Position, Side, Solver, SolverOptions, Source, TableError, Tables};
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -15,9 +15,7 @@ const SMALL_COWRIES: u8 = 4;
 const SMALL_SEEDS: u8 = 4;
 
 fn solver(tables: Tables, threads: usize, hash_bytes: usize) -> Solver {
-    let mut options = SolverOptions::default();
-    (options.threads, options.hash_bytes) = (threads, hash_bytes);
-    Solver::new(Arc::new(tables), &options)
+    Solver::new(Arc::new(tables), &SolverOptions::default().with_threads(threads).with_hash_bytes(hash_bytes))
 }
 
 /// One thread, no tables and no memory of earlier searches.
@@ -26,9 +24,7 @@ fn fresh() -> Solver {
 }
 
 fn nodes(most: u64, position_only: bool) -> Limits {
-    let mut limits = Limits::default();
-    (limits.nodes, limits.position_only) = (Some(most), position_only);
-    limits
+    Limits::default().with_nodes(most).with_position_only(position_only)
 }
 
 /// The tables of a reduced game, where positions repeat and players pass far more than in the full one.
@@ -122,6 +118,69 @@ fn proofs_hold_with_many_threads_in_a_tiny_hash_table() {
     let mut rng = fastrand::Rng::with_seed(2);
     let positions = (0..1500).map(|_| random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS));
     assert!(check_proofs(&mut solver(Tables::none(), 4, 0), small_game(), positions, &nodes(BUDGET, false)) > 1400);
+}
+
+/// A copy of the reduced game's tables up to `seeds`, which hides the larger ones.
+fn in_sight(seeds: u8) -> tempfile::TempDir {
+    let dir = tempfile::tempdir().unwrap();
+    for name in
+        (0..=seeds).flat_map(|s| ["values", "distances"].map(|kind| format!("c{SMALL_COWRIES:02}-s{s:02}.{kind}")))
+    {
+        std::fs::copy(small_game().dir().join(&name), dir.path().join(&name)).unwrap();
+    }
+    dir
+}
+
+#[test]
+fn proofs_through_small_tables_match_the_hidden_larger_ones() {
+    for (seen, threads, hash_bytes) in [(0, 1, 1 << 20), (1, 16, 0), (2, 1, 0), (3, 16, 0)] {
+        let (dir, mut rng) = (in_sight(seen), fastrand::Rng::with_seed(seen.into()));
+        let mut solver = solver(Tables::open_strict(dir.path()).unwrap(), threads, hash_bytes);
+        let positions: Vec<_> =
+            (0..400).map(|_| random_position(&mut rng, SMALL_COWRIES, seen + 1..=SMALL_SEEDS)).collect();
+        assert!(check_proofs(&mut solver, small_game(), positions.iter().copied(), &nodes(BUDGET, false)) > 380);
+        let through_tables =
+            positions.iter().filter(|position| solver.analyse(position, &nodes(BUDGET, true)).unwrap().via_tables);
+        assert!(through_tables.count() > 10, "with tables to {seen} seeds");
+    }
+}
+
+/// Small games are proved before a second thread starts, so this one takes the full game, and one thread's word.
+#[test]
+fn many_threads_in_a_tiny_hash_table_agree_with_one_thread_and_no_tables() {
+    let (mut rng, mut crowd, mut agreed) =
+        (fastrand::Rng::with_seed(7), solver(Tables::open(tables()).unwrap(), 16, 0), 0);
+    while agreed < 25 {
+        let position = random_position(&mut rng, 12, 2..=8);
+        let alone = fresh().analyse(&position, &nodes(100_000, true)).unwrap();
+        if alone.outcome.is_some() && alone.search.unwrap().nodes > 10_000 {
+            let outcome = crowd.analyse(&position, &nodes(1_000_000, true)).unwrap().outcome;
+            assert!(outcome.is_none_or(|outcome| Some(outcome) == alone.outcome), "{position}");
+            agreed += usize::from(outcome.is_some());
+        }
+    }
+}
+
+#[test]
+fn a_search_that_meets_a_damaged_block_gives_an_error_and_keeps_no_wrong_proof() {
+    let (dir, mut rng, mut errors) = (in_sight(2), fastrand::Rng::with_seed(8), 0);
+    let path = dir.path().join(format!("c{SMALL_COWRIES:02}-s02.values"));
+    let mut bytes = std::fs::read(&path).unwrap();
+    let late_block = bytes.len() * 9 / 10;
+    bytes[late_block] ^= 1;
+    std::fs::write(&path, bytes).unwrap();
+    let tables = Arc::new(Tables::open_strict(dir.path()).unwrap());
+    let mut solver = Solver::new(tables.clone(), &SolverOptions::default().with_threads(2).with_hash_bytes(1 << 20));
+    for position in (0..1000).map(|_| random_position(&mut rng, SMALL_COWRIES, 3..=SMALL_SEEDS)) {
+        match solver.analyse(&position, &nodes(BUDGET, false)) {
+            Ok(analysis) => assert!(analysis.winner().is_none_or(|side| side == true_winner(small_game(), &position))),
+            Err(error) => {
+                assert!(matches!(&error, TableError::Damaged { reason, .. } if reason.starts_with("block")), "{error}");
+                errors += usize::from(tables.analyse(&position).is_ok());
+            }
+        }
+    }
+    assert!((10..900).contains(&errors), "{errors} searches met the block");
 }
 
 /// Proofs that are dropped and found again can lead in circles. One thread makes that happen the same way each time.

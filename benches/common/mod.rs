@@ -75,7 +75,7 @@ pub fn measure(command: &mut Command) -> Measured {
 
 /// A position drawn by `number`, with level stores so that its best line is as long as they come.
 pub fn position(number: u64, seeds: u8) -> kauri_solver::Position {
-    let id = kauri_solver::internal::TableId::new(12, seeds).unwrap();
+    let id = kauri_tablebase::TableId::new(12, seeds).unwrap();
     let mut rng = fastrand::Rng::with_seed(number);
     let (board, south) = (id.board(rng.usize(..id.rows()), rng.usize(..id.columns())), (60 - seeds) / 2);
     kauri_solver::Position::from_board(board, [south, 60 - seeds - south], kauri_solver::Side::South)

@@ -1,7 +1,7 @@
 //! Any line, from a client or an engine, is parsed; a game is legal and a time budget stays within the clock.
 #![no_main]
 
-#[path = "../../src/engine/protocol.rs"]
+#[path = "../../src/ugi.rs"]
 #[allow(dead_code, reason = "the program uses the rest")]
 mod protocol;
 
@@ -11,7 +11,7 @@ use std::time::Duration;
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
     if let Reply::BestMove(word) = Reply::parse(line) {
-        assert!(protocol::pit(word).is_none_or(|played| played.to_string() == word));
+        assert!(word.parse::<kauri_solver::Move>().ok().is_none_or(|played| played.to_string() == word));
     }
     match Command::parse(line) {
         Some(Command::Position(Ok(game))) => {

@@ -1,10 +1,7 @@
-//! Perfect play in one position, from the rules, the tables and search.
+//! What is known of a position and its moves.
 
-use crate::search::{self, HashTable, Means, node::Node};
-use crate::{Move, Outcome, Position, Probe, Sowing, TableError, Tables, Value};
-use std::cmp::Reverse;
-use std::sync::{Arc, atomic::AtomicBool};
-use std::time::{Duration, Instant};
+use kauri_rules::{Move, Outcome, Position, Side, Sowing, Value};
+use std::time::Duration;
 
 /// Where an [`Analysis`] got its outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +58,16 @@ pub struct MoveAnalysis {
 }
 
 /// What is known of a position, for the player to move.
+///
+/// ```
+/// use kauri_solver::{Outcome, Position, Source, Tables};
+///
+/// let position: Position = "0:1,0:1,0:0,0:0,0:2,1:1/0:1,2:0,0:0,1:1,0:3,0:2 29-27 s".parse()?;
+/// let analysis = Tables::none().analyse(&position)?;
+/// assert_eq!((analysis.source, analysis.outcome), (Source::Search, Some(Outcome::Win)));
+/// assert_eq!(analysis.moves[0].played.letter(), 'f');
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Analysis {
@@ -90,214 +97,31 @@ pub struct Analysis {
     pub search: Option<SearchStats>,
 }
 
-/// When a search stops. The default is no limit.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Limits {
-    /// The time allowed; zero means tables and rules only.
-    pub time: Option<Duration>,
-    /// The deepest iteration, in plies.
-    pub depth: Option<u32>,
-    /// The most positions to visit.
-    pub nodes: Option<u64>,
-    /// Set this from any thread to stop with what is known so far.
-    pub stop: Option<Arc<AtomicBool>>,
-    /// Stop once the position itself is proved, without going on to the other moves.
-    pub position_only: bool,
-}
-
-impl Limits {
-    /// A time limit and no other.
-    pub fn time(time: Duration) -> Limits {
-        Limits { time: Some(time), ..Limits::default() }
-    }
-}
-
-/// What a [`Solver`] may use.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SolverOptions {
-    /// Search threads; by default one for each core.
-    pub threads: usize,
-    /// The size of the hash table.
-    pub hash_bytes: usize,
-}
-
-impl Default for SolverOptions {
-    fn default() -> SolverOptions {
-        SolverOptions { threads: std::thread::available_parallelism().map_or(1, usize::from), hash_bytes: 256 << 20 }
-    }
-}
-
-/// Answers positions. What one search proves is kept for the next.
-#[derive(Debug)]
-pub struct Solver {
-    tables: Arc<Tables>,
-    options: SolverOptions,
-    /// Made by the first search, so that table answers cost no memory.
-    hash: Option<HashTable>,
-}
-
-impl Solver {
-    /// A solver that consults `tables`.
-    pub fn new(tables: Arc<Tables>, options: &SolverOptions) -> Solver {
-        Solver { tables, options: options.clone(), hash: None }
+impl Analysis {
+    /// Who is proved to win with best play.
+    pub fn winner(&self) -> Option<Side> {
+        self.outcome.map(|outcome| outcome.winner(self.position.to_move()))
     }
 
-    /// The size of the hash table, once a search has needed it. Less than asked for if memory was short.
-    pub fn hash_bytes(&self) -> Option<usize> {
-        self.hash.as_ref().map(HashTable::bytes)
+    /// The moves that are proved to have this outcome.
+    pub(crate) fn moves_with(&self, outcome: Outcome) -> impl Iterator<Item = Move> {
+        self.moves.iter().filter(move |m| m.outcome == Some(outcome)).map(|m| m.played)
     }
 
-    /// Finds out what it can of a position within `limits`.
-    pub fn analyse(&mut self, position: &Position, limits: &Limits) -> Result<Analysis, TableError> {
-        self.analyse_with_progress(position, limits, &mut |_| {})
-    }
-
-    /// [`analyse`](Self::analyse), reporting what is known so far several times a second.
-    pub fn analyse_with_progress(
-        &mut self,
-        position: &Position,
-        limits: &Limits,
-        progress: &mut dyn FnMut(&Analysis),
-    ) -> Result<Analysis, TableError> {
-        let started = Instant::now();
-        let base = self.tables.analyse(position)?;
-        let complete =
-            base.outcome.is_some() && (limits.position_only || base.moves.iter().all(|m| m.outcome.is_some()));
-        if (complete && base.source != Source::Search) || limits.time == Some(Duration::ZERO) {
-            return Ok(base);
-        }
-        search::search(&self.means(limits, started), base, progress)
-    }
-
-    fn means<'a>(&'a mut self, limits: &'a Limits, started: Instant) -> Means<'a> {
-        let hash = self.hash.get_or_insert_with(|| HashTable::new(self.options.hash_bytes));
-        hash.grow_older();
-        Means { hash, tables: &self.tables, limits, threads: self.options.threads.max(1), started }
-    }
-}
-
-/// What alpha-beta on one thread proves of an undecided position, and its nodes: the benchmark's yardstick.
-pub fn alpha_beta_alone(
-    solver: &mut Solver,
-    position: &Position,
-    limits: &Limits,
-) -> Result<(Option<Outcome>, u64), TableError> {
-    search::alpha_beta_alone(&solver.means(limits, Instant::now()), &Node::new(position))
-}
-
-/// The outcome for the player to move in `before` of a game that is decided in `after`.
-fn decided(before: &Position, after: &Position) -> Option<Outcome> {
-    after.winner().map(|winner| Outcome::win_if(winner == before.to_move()))
-}
-
-fn captures(sowing: &Sowing) -> bool {
-    sowing.won + sowing.given > 0
-}
-
-impl Tables {
-    /// What the tables and the rules say of a position, without search.
-    pub fn analyse(&self, position: &Position) -> Result<Analysis, TableError> {
-        let probe = self.probe(position)?;
-        let (source, outcome) = match (probe, decided(position, position)) {
-            (Some(probe), _) => (Source::Table, Some(probe.outcome)),
-            (None, Some(outcome)) => (Source::Rules, Some(outcome)),
-            (None, None) => (Source::None, None),
-        };
-        let mut analysis = Analysis {
-            position: *position,
-            source,
-            outcome,
-            value: probe.map(|probe| probe.value),
-            distance: probe.and_then(|probe| probe.distance),
-            moves: self.ranked_moves(position)?,
-            line: self.best_line(position)?,
-            within: None,
-            via_tables: false,
-            progress: false,
-            estimate: None,
-            search: None,
-        };
-        let Some(best) = analysis.moves.first() else { return Ok(analysis) };
-        let next = best.sowing.position;
-        if source == Source::None && best.outcome.is_some() {
-            // The best move wins, or every move loses: a proof one ply deep.
-            let needed = if best.outcome == Some(Outcome::Win) { &analysis.moves[..1] } else { &analysis.moves };
-            analysis.via_tables = needed.iter().any(|m| m.sowing.position.winner().is_none());
-            (analysis.source, analysis.outcome, analysis.within) = (Source::Search, best.outcome, Some(1));
-            analysis.line = [vec![best.played], self.best_line(&next)?].concat();
-        }
-        let hurries = best.value.is_some_and(Value::is_favourable) && best.value == analysis.value;
-        analysis.progress = best.outcome == Some(Outcome::Win)
-            && position.winner().is_none()
-            && (next.winner().is_some()
-                || next.seeds_on_board() < position.seeds_on_board()
-                || (hurries && best.distance.is_some() && best.distance == analysis.distance));
-        Ok(analysis)
-    }
-
-    /// A move that keeps the value and makes progress, or `None` if the tables cannot name one.
+    /// The first move, unless the game is going round in circles that do the mover no good.
     ///
-    /// It needs distances: keeping the value alone can shuffle forever.
-    pub fn best_move(&self, position: &Position) -> Result<Option<Move>, TableError> {
-        let Some(Probe { value, distance: Some(distance), .. }) = self.probe(position)? else {
-            return Ok(None);
+    /// Endless play leaves the stores as they stand. So from a position's third visit, a mover who is not leading, or
+    /// whose win is not proved to come nearer, tries the moves in turn that are as good as the best by what is proved.
+    /// `history` is the game's positions, this one included.
+    pub fn move_to_play(&self, history: &[Position]) -> Option<Move> {
+        let best = self.moves.first()?;
+        let visits = history.iter().filter(|&&seen| seen == self.position).count();
+        let wants_change = match self.outcome {
+            Some(Outcome::Win) => !self.progress && best.distance.is_none(),
+            Some(Outcome::Loss) => false,
+            None => self.position.lead() <= 0,
         };
-        // A distance takes several blocks to look up, so it is asked only of the moves that keep the value.
-        for (played, sowing) in position.sowings().filter(|(_, sowing)| distance == 1 || !captures(sowing)) {
-            if self.move_value(position, &sowing)? == Some(value) && self.move_distance(&sowing)? == Some(distance) {
-                return Ok(Some(played));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Best play until the game is decided; empty if the tables cannot give all of it.
-    pub(crate) fn best_line(&self, position: &Position) -> Result<Vec<Move>, TableError> {
-        let (mut position, mut line) = (*position, Vec::new());
-        while position.winner().is_none() {
-            let best = self.best_move(&position)?;
-            let Some((played, sowing)) = position.sowings().find(|&(played, _)| Some(played) == best) else {
-                return Ok(Vec::new());
-            };
-            line.push(played);
-            position = sowing.position;
-        }
-        Ok(line)
-    }
-
-    fn move_value(&self, position: &Position, sowing: &Sowing) -> Result<Option<Value>, TableError> {
-        let again = sowing.position.to_move() == position.to_move();
-        let value = self.value(&sowing.position)?.map(|value| if again { value } else { value.reversed() });
-        Ok(value.map(|value| value.plus(sowing.won as i8 - sowing.given as i8)))
-    }
-
-    /// The distance of a move that has a value.
-    fn move_distance(&self, sowing: &Sowing) -> Result<Option<u16>, TableError> {
-        if captures(sowing) {
-            return Ok(Some(1));
-        }
-        Ok(self.probe(&sowing.position)?.and_then(|probe| probe.distance).map(|distance| distance + 1))
-    }
-
-    fn analyse_move(&self, position: &Position, played: Move, sowing: Sowing) -> Result<MoveAnalysis, TableError> {
-        let value = self.move_value(position, &sowing)?;
-        let distance = if value.is_some() { self.move_distance(&sowing)? } else { None };
-        let outcome = value.map(|value| value.outcome(position.lead())).or(decided(position, &sowing.position));
-        Ok(MoveAnalysis { played, sowing, outcome, value, distance, within: None })
-    }
-
-    fn ranked_moves(&self, position: &Position) -> Result<Vec<MoveAnalysis>, TableError> {
-        let mut moves = position
-            .sowings()
-            .map(|(played, sowing)| self.analyse_move(position, played, sowing))
-            .collect::<Result<Vec<_>, _>>()?;
-        moves.sort_by_key(|m| {
-            let outcome = m.outcome.map_or(0, |outcome| if outcome == Outcome::Win { 1 } else { -1 });
-            let hurry = if m.value.is_some_and(Value::is_favourable) { -1 } else { 1 };
-            Reverse((outcome, m.value, m.distance.map(|distance| hurry * i32::from(distance))))
-        });
-        Ok(moves)
+        let equals = self.moves.iter().filter(|m| (m.outcome, m.value) == (best.outcome, best.value));
+        equals.cycle().nth(if wants_change { visits.saturating_sub(2) } else { 0 }).map(|chosen| chosen.played)
     }
 }

@@ -1,9 +1,12 @@
 //! Judging the moves of a game from tables and proofs.
 
-use crate::{
-    Analysis, Estimate, Game, Limits, Move, Outcome, Position, Side, Solver, Sowing, TableError, Tables, Value,
-};
-use std::sync::atomic::Ordering;
+use crate::analysis::{Analysis, Estimate};
+use crate::limits::Limits;
+use crate::solver::Solver;
+use crate::tables::Tables;
+use kauri_records::{Game, Gradable};
+use kauri_rules::{Move, Outcome, Position, Side, Value};
+use kauri_tablebase::TableError;
 
 /// What a move did to the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +24,10 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Every verdict, in the order of a summary.
+    pub const ALL: [Verdict; 5] =
+        [Verdict::Optimal, Verdict::Sound, Verdict::Inaccuracy, Verdict::Blunder, Verdict::Unknown];
+
     /// The name in lower case.
     pub fn name(self) -> &'static str {
         ["optimal", "sound", "inaccuracy", "blunder", "unknown"][self as usize]
@@ -77,37 +84,51 @@ impl Grading {
     }
 }
 
-fn winner(mover: Side, outcome: Outcome) -> Side {
-    if outcome == Outcome::Win { mover } else { mover.opponent() }
-}
-
-/// The table value of a move for the player who makes it.
-fn move_value(tables: &Tables, mover: Side, sowing: &Sowing) -> Result<Option<Value>, TableError> {
-    let next = tables.value(&sowing.position)?;
-    let next = next.map(|value| if sowing.position.to_move() == mover { value } else { value.reversed() });
-    Ok(next.map(|value| value.plus(sowing.won as i8 - sowing.given as i8)))
-}
-
 /// A search, unless the limits allow none.
 fn search(solver: &mut Solver, position: &Position, limits: &Limits) -> Result<Option<Analysis>, TableError> {
-    let stopped = limits.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
-    if stopped || limits.time.is_some_and(|time| time.is_zero()) {
+    if limits.is_stopped() || limits.time.is_some_and(|time| time.is_zero()) {
         return Ok(None);
     }
     solver.analyse(position, limits).map(Some)
 }
 
-fn winning_moves(analysis: Option<Analysis>) -> impl Iterator<Item = Move> {
-    analysis.into_iter().flat_map(|found| found.moves).filter(|m| m.outcome == Some(Outcome::Win)).map(|m| m.played)
+fn winning_moves(analysis: Option<Analysis>) -> Vec<Move> {
+    analysis.map_or(Vec::new(), |analysis| analysis.moves_with(Outcome::Win).collect())
 }
 
-impl Game {
+impl Solver {
     /// Judges every move, from the last to the first so that later proofs help earlier ones.
     ///
     /// `limits` apply to each position; a blunder gets them once more, to find the other winning moves. Once
     /// `limits.stop` is set, the moves that remain are judged from tables and rules alone. `progress` is told how
     /// many positions are done and how many there are.
+    ///
+    /// ```
+    /// use kauri_solver::{Limits, Records, Solver, SolverOptions, Tables, Verdict};
+    ///
+    /// let record = "0:1,0:1,0:0,0:0,0:2,1:1/0:1,2:0,0:0,1:1,0:3,0:2 29-27 s\n1. f";
+    /// let game = Records::new(record.as_bytes()).next().unwrap()?;
+    /// let mut solver = Solver::new(Tables::none().into(), &SolverOptions::default());
+    /// let grading = solver.grade(&game, &Limits::default().with_nodes(10_000), &mut |_, _| {})?;
+    /// assert_eq!(grading.moves[0].verdict, Verdict::Sound);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn grade(
+        &mut self,
+        game: &Game,
+        limits: &Limits,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> Result<Grading, TableError> {
+        game.grade(&self.tables.clone(), self, limits, progress)
+    }
+}
+
+impl Gradable<Solver> for Game {
+    type Tables = Tables;
+    type Limits = Limits;
+    type Result = Result<Grading, TableError>;
+
+    fn grade_with(
         &self,
         tables: &Tables,
         solver: &mut Solver,
@@ -125,20 +146,20 @@ impl Game {
             let mover = position.to_move();
             let next = winners.get(at + 1).copied().flatten();
             winners[at] = values[at]
-                .map(|value| winner(mover, value.outcome(position.lead())))
+                .map(|value| value.outcome(position.lead()).winner(mover))
                 .or(position.winner())
                 .or(next.filter(|&next| next == mover || position.moves().count() == 1));
             if winners[at].is_some() {
                 continue;
             }
             let Some(analysis) = search(solver, position, &position_only)? else { continue };
-            winners[at] = analysis.outcome.map(|outcome| winner(mover, outcome));
+            winners[at] = analysis.winner();
             estimates[at] = analysis.estimate;
             let played = analysis.moves.iter().find(|m| self.plies.get(at).is_some_and(|ply| ply.played == m.played));
             if let Some(outcome) = played.and_then(|m| m.outcome) {
-                winners[at + 1] = Some(winner(mover, outcome));
+                winners[at + 1] = Some(outcome.winner(mover));
             }
-            known_wins[at] = winning_moves(Some(analysis)).collect();
+            known_wins[at] = winning_moves(Some(analysis));
         }
 
         let mut moves = Vec::with_capacity(self.plies.len());
@@ -149,7 +170,7 @@ impl Game {
                 winners[at + 1] = winners[at + 1].or(winners[at]);
             }
             let [before, after] = [at, at + 1].map(|at| winners[at].map(|winner| Outcome::win_if(winner == mover)));
-            let (value_before, value_after) = (values[at], move_value(tables, mover, &ply.sowing)?);
+            let (value_before, value_after) = (values[at], tables.files.move_value(mover, &ply.sowing)?);
             let verdict = match (before.zip(after), value_before.zip(value_after)) {
                 (None, _) => Verdict::Unknown,
                 (Some((Outcome::Win, Outcome::Loss)), _) => Verdict::Blunder,
@@ -160,7 +181,7 @@ impl Game {
             let mut better = Vec::new();
             if matches!(verdict, Verdict::Blunder | Verdict::Inaccuracy) {
                 for (other, sowing) in position.sowings() {
-                    let value = move_value(tables, mover, &sowing)?;
+                    let value = tables.files.move_value(mover, &sowing)?;
                     if value.is_some() && value == value_before {
                         better.push(other);
                     }
@@ -168,7 +189,8 @@ impl Game {
             }
             if verdict == Verdict::Blunder && better.is_empty() {
                 let every_move = Limits { position_only: false, ..limits.clone() };
-                better.extend(winning_moves(search(solver, position, &every_move)?).chain(known_wins[at].drain(..)));
+                better = winning_moves(search(solver, position, &every_move)?);
+                better.append(&mut known_wins[at]);
                 better.sort();
                 better.dedup();
             }

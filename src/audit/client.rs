@@ -1,10 +1,11 @@
 //! The client's side of UGI: asking another program for moves.
 
-use super::process::{MAX_OUTPUT, Process, Silence};
-use super::{Args, Halt};
-use crate::engine::protocol::{self, MAX_LINE, Reply};
+use super::args::Args;
+use super::process::{MAX_OUTPUT, NoLine, Process};
 use crate::failure::Failure;
-use kauri_solver::internal::printable;
+use crate::ugi::{MAX_LINE, Reply};
+use kauri_solver::audit::Player;
+use kauri_solver::printable;
 use kauri_solver::{Game, Move, Position};
 use serde::Serialize;
 use std::sync::{Arc, atomic::AtomicBool};
@@ -18,6 +19,13 @@ pub struct Fault {
     pub message: String,
     /// The position it was asked about.
     pub position: Option<String>,
+}
+
+/// Why an engine gave no move.
+#[derive(Debug)]
+pub enum Halt {
+    Fault(Fault),
+    Interrupted,
 }
 
 pub struct Client {
@@ -46,20 +54,20 @@ impl Client {
         Halt::Fault(Fault { kind, message, position: self.asked.map(|position| position.to_string()) })
     }
 
-    fn explain(&self, silence: Silence, request: &str, allowed: Duration) -> Halt {
+    fn explain(&self, no_line: NoLine, request: &str, allowed: Duration) -> Halt {
         let flood =
             |what: String| self.fault("flood", format!("the engine floods its output: {what} after \"{request}\""));
-        match silence {
-            Silence::Interrupted => Halt::Interrupted,
-            Silence::Flood => flood(format!("over {} MiB and no answer", MAX_OUTPUT >> 20)),
-            Silence::LongLine => flood(format!("a line of over {} MiB", MAX_LINE >> 20)),
-            Silence::Timeout if self.process.volume() > MAX_LINE => flood("over 1 MiB and no answer in time".into()),
-            Silence::Timeout => {
+        match no_line {
+            NoLine::Interrupted => Halt::Interrupted,
+            NoLine::Flood => flood(format!("over {} MiB and no answer", MAX_OUTPUT >> 20)),
+            NoLine::LongLine => flood(format!("a line of over {} MiB", MAX_LINE >> 20)),
+            NoLine::Timeout if self.process.volume() > MAX_LINE => flood("over 1 MiB and no answer in time".into()),
+            NoLine::Timeout => {
                 let advice = "it must flush each line it writes, and --timeout allows more time";
                 let seconds = allowed.as_secs_f64();
                 self.fault("hang", format!("the engine hangs: no answer to \"{request}\" within {seconds} s; {advice}"))
             }
-            Silence::Ended(status) => {
+            NoLine::Ended(status) => {
                 let unstarted =
                     request == "ugi" && status.is_some_and(|status| matches!(status.code(), Some(126 | 127)));
                 let what = if unstarted {
@@ -87,7 +95,7 @@ impl Client {
         self.process.send(request);
         let deadline = Instant::now() + allowed;
         loop {
-            let line = self.process.line(deadline).map_err(|silence| self.explain(silence, request, allowed))?;
+            let line = self.process.line(deadline).map_err(|no_line| self.explain(no_line, request, allowed))?;
             if let Some(answer) = accept(Reply::parse(&line)) {
                 return Ok(answer);
             }
@@ -111,13 +119,16 @@ impl Client {
         options.iter().for_each(|(name, value)| self.process.send(&format!("setoption name {name} value {value}")));
         self.await_ready()
     }
+}
 
-    pub fn new_game(&mut self) {
+impl Player for Client {
+    type Error = Halt;
+
+    fn new_game(&mut self) {
         self.process.send("uginewgame");
     }
 
-    /// The engine's move, which is legal, at the end of `game`.
-    pub fn best_move(&mut self, game: &Game) -> Result<Move, Halt> {
+    fn choose(&mut self, game: &Game) -> Result<Move, Halt> {
         let position = game.end();
         self.asked = Some(position);
         let start = if game.start == Position::START { "startpos".into() } else { format!("fen {}", game.start) };
@@ -128,7 +139,7 @@ impl Client {
             Reply::BestMove(word) => Some(word.to_owned()),
             _ => None,
         })?;
-        let played = protocol::pit(&word).ok_or_else(|| "it names no pit".to_owned());
+        let played = word.parse::<Move>().ok().ok_or_else(|| "it names no pit".to_owned());
         played
             .and_then(|played| position.try_play(played).map(|_| played).map_err(|reason| reason.to_string()))
             .map_err(|reason| {

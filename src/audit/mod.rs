@@ -1,152 +1,49 @@
 //! `kauri audit`.
 
+mod args;
 mod client;
-mod games;
-mod positions;
+mod files;
 mod process;
-mod sample;
-mod share;
+mod report;
+
+pub use args::Args;
 
 use crate::draw::STRONG;
 use crate::failure::{Exit, FOUND, Failure, note};
-use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
-use clap::value_parser;
-use client::{Client, Fault};
-use games::{Archive, Match};
+use crate::interrupt::{self, INTERRUPTED};
+use args::Kind;
+use client::{Client, Fault, Halt};
+use files::Archive;
 use indicatif::ProgressBar;
-use kauri_solver::{Analysis, Game, Grading, Limits, Outcome, Position, Solver, TableError, Tables};
-use positions::{MAX_POSITIONS, Tally};
-use sample::{Kind, Sampler};
+use kauri_solver::audit::{AuditError, Judge, Match, SampleKind, Sampler, Tally};
+use kauri_solver::json::Audit;
+use kauri_solver::{Limits, Position, Side, Solver, Tables};
+use serde_json::json;
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-/// The shell's code for a program ended by Ctrl-C.
-const INTERRUPTED: u8 = 130;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// The UGI program to measure: a path, or a shell command line
-    #[arg(long, value_name = "COMMAND")]
-    engine: String,
-    /// A UGI option to set in it; may be repeated
-    #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
-    options: Vec<(String, String)>,
-    /// Its time for each move [default: 100, unless --depth or --nodes is given]
-    #[arg(long, value_name = "MILLISECONDS", value_parser = value_parser!(u64).range(1..=86_400_000))]
-    movetime: Option<u64>,
-    /// Its depth limit for each move
-    #[arg(long, value_name = "PLIES", value_parser = value_parser!(u32).range(1..))]
-    depth: Option<u32>,
-    /// Its node limit for each move
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
-    nodes: Option<u64>,
-    /// How long to wait for an answer, beyond --movetime, before calling it a hang
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = options::seconds)]
-    timeout: Duration,
-    /// Ask about the won positions of this file, one a line, instead of a sample; "-" is stdin
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["count", "sample", "games"])]
-    positions: Option<PathBuf>,
-    /// The size of the sample
-    #[arg(long, value_name = "N", default_value = "100", value_parser = value_parser!(u32).range(1..=i64::from(MAX_POSITIONS)))]
-    count: u32,
-    /// Where the sample comes from
-    #[arg(long, value_name = "KIND", default_value = "both")]
-    sample: Kind,
-    /// Chooses the sample, or the openings of the games
-    #[arg(long, value_name = "N", default_value = "1")]
-    seed: u64,
-    /// Play this many whole games against it instead
-    #[arg(long, value_name = "N", conflicts_with_all = ["count", "sample"], value_parser = value_parser!(u32).range(1..=1_000_000))]
-    games: Option<u32>,
-    /// The file that the games are added to
-    #[arg(long, value_name = "FILE", default_value = "audit-games.txt", requires = "games")]
-    records: PathBuf,
-    /// Random plies at the start of each pair of games
-    #[arg(long, value_name = "PLIES", default_value = "2", requires = "games", value_parser = value_parser!(u8).range(..=20))]
-    opening: u8,
-    /// kauri's own time for each move of a game
-    #[arg(long, value_name = "SECONDS", default_value = "0.1", requires = "games", value_parser = options::seconds)]
-    own_time: Duration,
-    /// Search budget for judging each position; 0 uses tables and rules only [default: 1, or 0.1 with --games]
-    #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
-    time: Option<Duration>,
-    /// Exit with code 1 if it throws a win away
-    #[arg(long)]
-    strict: bool,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    hash: HashFlag,
-    #[command(flatten)]
-    tables: TablesFlag,
-    #[command(flatten)]
-    threads: ThreadsFlag,
-}
-
-impl Args {
-    fn move_time(&self) -> Option<u64> {
-        self.movetime.or((self.depth.is_none() && self.nodes.is_none()).then_some(100))
-    }
-}
-
-fn option(text: &str) -> Result<(String, String), String> {
-    let pair = text.split_once('=').filter(|(name, _)| !name.trim().is_empty() && !text.contains(char::is_control));
-    pair.map(|(name, value)| (name.trim().into(), value.trim().into()))
-        .ok_or("expected NAME=VALUE, such as hash=64".into())
-}
-
 /// Why an audit ends early. What was measured until then is still reported.
-enum Halt {
-    Fault(Fault),
-    Interrupted,
+enum Stop {
+    Halt(Halt),
     Failure(Failure),
 }
 
-impl From<Failure> for Halt {
-    fn from(failure: Failure) -> Halt {
-        Halt::Failure(failure)
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Stop {
+        Stop::Failure(failure)
     }
 }
 
-impl From<TableError> for Halt {
-    fn from(error: TableError) -> Halt {
-        Halt::Failure(error.into())
-    }
-}
-
-/// The engine under test, and the means to judge it.
-struct Bench {
-    client: Client,
-    tables: Arc<Tables>,
-    solver: Solver,
-    judging: Limits,
-    interrupted: Arc<AtomicBool>,
-}
-
-impl Bench {
-    fn unless_interrupted<T>(&self, result: T) -> Result<T, Halt> {
-        if self.interrupted.load(Ordering::Relaxed) { Err(Halt::Interrupted) } else { Ok(result) }
-    }
-
-    fn search(&mut self, position: &Position, time: Duration) -> Result<Analysis, Halt> {
-        let mut limits = self.judging.clone();
-        limits.time = Some(time);
-        let analysis = self.solver.analyse(position, &limits)?;
-        self.unless_interrupted(analysis)
-    }
-
-    fn prove(&mut self, position: &Position) -> Result<Analysis, Halt> {
-        self.search(position, self.judging.time.unwrap_or_default())
-    }
-
-    fn grade(&mut self, game: &Game) -> Result<Grading, Halt> {
-        let grading = game.grade(&self.tables, &mut self.solver, &self.judging, &mut |_, _| {})?;
-        self.unless_interrupted(grading)
+impl From<AuditError<Halt>> for Stop {
+    fn from(error: AuditError<Halt>) -> Stop {
+        match error {
+            AuditError::Player(halt) => Stop::Halt(halt),
+            AuditError::Table(error) => Stop::Failure(error.into()),
+            // The client reports illegal moves itself.
+            _ => Stop::Halt(Halt::Interrupted),
+        }
     }
 }
 
@@ -154,125 +51,143 @@ impl Bench {
 enum Plan {
     File(Vec<Position>, Tally),
     Sample(Box<Sampler>, Tally),
-    Games(u32, Match),
+    Games(Archive, Match),
+}
+
+/// Plays, grades and saves one game. One that is cut short is saved too.
+fn play(
+    games: &mut Match,
+    archive: &mut Archive,
+    judge: &mut Judge,
+    client: &mut Client,
+    args: &Args,
+    index: u32,
+) -> Result<(), Stop> {
+    let (mut game, side) = Match::opening(args.seed, index, args.opening);
+    let name = |seat: Side| if seat == side { client.name.clone() } else { "kauri audit".to_owned() };
+    let tags = [("Round", (index + 1).to_string()), ("South", name(Side::South)), ("North", name(Side::North))];
+    game.tags = tags.map(|(tag, value)| (tag.to_owned(), value)).into();
+    match games.play(judge, client, side, Some(args.own_time), &mut game) {
+        Ok(grading) => Ok(archive.save(&grading.annotate(game))?),
+        Err(error) => {
+            let why = if let AuditError::Player(Halt::Fault(fault)) = &error {
+                fault.message.as_str()
+            } else {
+                "the audit was stopped"
+            };
+            game.tags.push(("Termination".into(), why.into()));
+            archive.save(&game)?;
+            Err(error.into())
+        }
+    }
 }
 
 impl Plan {
     /// Finds every fault of the input before the engine is started.
     fn new(args: &Args, tables: &Arc<Tables>) -> Result<Plan, Failure> {
-        if let Some(games) = args.games {
-            return Ok(Plan::Games(games, Match::new(Archive::open(args)?)));
+        if args.games.is_some() {
+            return Ok(Plan::Games(Archive::open(&args.records)?, Match::default()));
         } else if let Some(path) = &args.positions {
-            return Ok(Plan::File(positions::read(path)?, Tally::default()));
+            return Ok(Plan::File(files::read_positions(path)?, Tally::default()));
         }
-        let sampler = Sampler::new(args.sample, args.seed, tables.clone());
         let remedy = format!("build some with: kauri build{}", args.tables.repeated());
-        match (sampler.beyond_tables, args.sample) {
-            (0, Kind::Table) => return Err(Failure::Resource(format!("there are no tables to sample; {remedy}"))),
-            (0, Kind::Both) => {
-                note(&format!("note: there are no tables, so all positions are mid-game ones; {remedy}"))
+        let kind = match (args.sample, tables.covers(12, 0)) {
+            (Kind::Table, false) => return Err(Failure::Resource(format!("there are no tables to sample; {remedy}"))),
+            (Kind::Both, false) => {
+                note(&format!("note: there are no tables, so all positions are mid-game ones; {remedy}"));
+                SampleKind::Midgame
             }
-            _ => {}
-        }
-        Ok(Plan::Sample(Box::new(sampler), Tally::default()))
+            (Kind::Table, true) => SampleKind::Table,
+            (Kind::Both, true) => SampleKind::Both,
+            (Kind::Midgame, _) => SampleKind::Midgame,
+        };
+        Ok(Plan::Sample(Box::new(Sampler::new(kind, args.seed, tables.clone())), Tally::default()))
     }
 
     fn steps(&self, args: &Args) -> u32 {
-        match self {
-            Plan::File(positions, _) => positions.len() as u32,
-            Plan::Sample(..) => args.count,
-            Plan::Games(games, _) => *games,
-        }
+        if let Plan::File(positions, _) = self { positions.len() as u32 } else { args.games.unwrap_or(args.count) }
     }
 
-    fn step(&mut self, bench: &mut Bench, args: &Args, index: u32) -> Result<(), Halt> {
+    fn step(&mut self, judge: &mut Judge, client: &mut Client, args: &Args, index: u32) -> Result<(), Stop> {
         match self {
-            Plan::File(positions, tally) => {
-                let analysis = bench.prove(&positions[index as usize])?;
-                if analysis.outcome == Some(Outcome::Win) && analysis.position.winner().is_none() {
-                    return tally.test(bench, &analysis);
-                }
-                tally.not_won += 1;
-                Ok(())
-            }
+            Plan::File(positions, tally) => Ok(tally.prove_and_test(judge, client, &positions[index as usize])?),
             Plan::Sample(sampler, tally) => {
                 let exhausted =
                     || Failure::Input(format!("only {index} different positions were found; lower --count"));
-                tally.test(bench, &sampler.next()?.ok_or_else(exhausted)?)
+                Ok(tally.test(judge, client, &sampler.next().ok_or_else(exhausted)?.map_err(Failure::from)?)?)
             }
-            Plan::Games(_, games) => games.play(bench, args, index),
+            Plan::Games(archive, games) => play(games, archive, judge, client, args, index),
         }
     }
 
-    fn report(&self, args: &Args, name: &str, halt: Option<&Halt>) -> Result<(), Failure> {
-        let mut out = anstream::stdout();
+    fn report(&self, args: &Args, name: &str, stop: Option<&Stop>) -> Result<(), Failure> {
         if args.json {
             let mut object = match self {
-                Plan::File(_, tally) | Plan::Sample(_, tally) => tally.json(),
-                Plan::Games(_, games) => games.json(),
+                Plan::File(_, tally) | Plan::Sample(_, tally) => json!(Audit::from(tally)),
+                Plan::Games(_, games) => json!(Audit::from(games)),
             };
+            if let Plan::Games(archive, _) = self {
+                object["records"] = json!(archive.name);
+            }
             (object["engine"], object["seed"], object["complete"]) =
-                (name.into(), args.seed.into(), halt.is_none().into());
-            object["fault"] = if let Some(Halt::Fault(fault)) = halt { serde_json::json!(fault) } else { ().into() };
+                (name.into(), args.seed.into(), stop.is_none().into());
+            object["fault"] = if let Some(Stop::Halt(Halt::Fault(fault))) = stop { json!(fault) } else { ().into() };
             return Ok(crate::json::write_line(&mut std::io::stdout(), &object)?);
         }
+        let mut out = anstream::stdout();
         let heading =
-            format!("{STRONG}{name}{STRONG:#}{}\n", if halt.is_some() { " (the audit ended early)" } else { "" });
-        let worst = match self {
-            Plan::File(_, tally) | Plan::Sample(_, tally) if !tally.is_empty() => {
+            format!("{STRONG}{name}{STRONG:#}{}\n", if stop.is_some() { " (the audit ended early)" } else { "" });
+        let mistakes = match self {
+            Plan::File(_, tally) | Plan::Sample(_, tally) if !tally.groups.is_empty() => {
                 writeln!(out, "{heading}")?;
-                tally.write(&mut out)?;
-                &tally.worst
+                report::positions(&mut out, tally)?;
+                &tally.mistakes
             }
-            Plan::Games(_, games) if !games.is_empty() => {
+            Plan::Games(archive, games) if !games.lengths.is_empty() => {
                 writeln!(out, "{heading}")?;
-                games.write(&mut out)?;
-                &games.worst
+                report::games(&mut out, games, &archive.name)?;
+                &games.mistakes
             }
             _ => return Ok(()),
         };
-        Ok(worst.write(&mut out, &args.tables.repeated())?)
+        Ok(report::mistakes(&mut out, mistakes, &args.tables.repeated())?)
     }
 }
 
 pub fn run(args: &Args) -> Exit {
     let tables = args.tables.open()?;
     let mut plan = Plan::new(args, &tables)?;
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = interrupted.clone();
-    ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))
+    let interrupted = interrupt::flag(|_| false)
         .map_err(|error| Failure::Resource(format!("cannot catch Ctrl-C, which must end the engine too: {error}")))?;
-    let mut judging =
-        Limits::time(args.time.unwrap_or(Duration::from_millis(if args.games.is_some() { 100 } else { 1000 })));
-    (judging.position_only, judging.stop) = (true, Some(interrupted.clone()));
-    let solver = Solver::new(tables.clone(), &args.hash.options(args.threads));
-    let mut bench = Bench { client: Client::start(args, interrupted.clone())?, tables, solver, judging, interrupted };
+    let time = args.time.unwrap_or(Duration::from_millis(if args.games.is_some() { 100 } else { 1000 }));
+    let solver = Solver::new(tables, &args.hash.options(args.threads));
+    let mut judge = Judge::new(solver, Limits::time(time).with_stop(interrupted.clone()));
+    let mut client = Client::start(args, interrupted)?;
 
     let steps = plan.steps(args);
     let bar = ProgressBar::new(steps.into());
-    let result = bench
-        .client
-        .greet(&args.options)
-        .and_then(|()| (0..steps).try_for_each(|index| plan.step(&mut bench, args, index).map(|()| bar.inc(1))));
+    let result = client.greet(&args.options).map_err(Stop::Halt).and_then(|()| {
+        (0..steps).try_for_each(|index| plan.step(&mut judge, &mut client, args, index).map(|()| bar.inc(1)))
+    });
     bar.finish_and_clear();
-    let name = bench.client.name.clone();
-    drop(bench);
+    let name = client.name.clone();
+    drop(client);
 
     plan.report(args, &name, result.as_ref().err())?;
     let blunders = match (result, &plan) {
-        (Err(Halt::Failure(failure)), _) => return Err(failure),
-        (Err(Halt::Interrupted), _) => return Ok(ExitCode::from(INTERRUPTED)),
-        (Err(Halt::Fault(Fault { message, position, .. })), _) => {
+        (Err(Stop::Failure(failure)), _) => return Err(failure),
+        (Err(Stop::Halt(Halt::Interrupted)), _) => return Ok(ExitCode::from(INTERRUPTED)),
+        (Err(Stop::Halt(Halt::Fault(Fault { message, position, .. }))), _) => {
             let place = position.map_or(String::new(), |position| format!("\n  in the position {position}"));
             return Err(Failure::Input(message + &place));
         }
-        (Ok(()), Plan::File(_, tally)) if tally.is_empty() => {
+        (Ok(()), Plan::File(_, tally)) if tally.groups.is_empty() => {
             return Err(Failure::Input(
                 "no position of the file is open and proved won, so nothing was measured; try a longer --time".into(),
             ));
         }
-        (Ok(()), Plan::File(_, tally) | Plan::Sample(_, tally)) => tally.blunders(),
-        (Ok(()), Plan::Games(_, games)) => games.blunders(),
+        (Ok(()), Plan::File(_, tally) | Plan::Sample(_, tally)) => tally.all.thrown,
+        (Ok(()), Plan::Games(_, games)) => games.thrown,
     };
     Ok(if args.strict && blunders > 0 { ExitCode::from(FOUND) } else { ExitCode::SUCCESS })
 }

@@ -1,8 +1,10 @@
 //! A child program that is trusted with nothing: every wait has a deadline, and all it started ends with it.
 
-use crate::engine::protocol::MAX_LINE;
+use crate::ugi::MAX_LINE;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{self, Pid, Signal, WaitOptions};
 use std::io::{self, Read, Write};
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
@@ -17,7 +19,7 @@ const KEPT_OF_STDERR: usize = 2048;
 
 /// Why no line came.
 #[derive(Debug)]
-pub enum Silence {
+pub enum NoLine {
     Timeout,
     /// With its status, unless it only closed its output.
     Ended(Option<ExitStatus>),
@@ -41,11 +43,6 @@ pub struct Process {
     interrupted: Arc<AtomicBool>,
     /// Our children from before, which are none of its making.
     others: Vec<i32>,
-}
-
-fn never_block(pipe: RawFd) {
-    // SAFETY: the descriptor is open, and these calls touch no memory.
-    unsafe { libc::fcntl(pipe, libc::F_SETFL, libc::fcntl(pipe, libc::F_GETFL) | libc::O_NONBLOCK) };
 }
 
 /// Our child processes, where `/proc` lists them.
@@ -87,14 +84,11 @@ impl Process {
         }
         program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         #[cfg(target_os = "linux")]
-        // SAFETY: `prctl` touches no memory with these options, and may be called between fork and exec.
-        unsafe {
+        {
             // Descendants that leave the group become our children when their parents end, and so can be found.
-            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
-            program.pre_exec(|| {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-                Ok(())
-            });
+            let _ = process::set_child_subreaper(Some(process::getpid()));
+            // SAFETY: the closure makes one system call and allocates nothing, so it may run between fork and exec.
+            unsafe { program.pre_exec(|| Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)) };
         }
         let others = children();
         let mut child = program.spawn()?;
@@ -114,15 +108,15 @@ impl Process {
             interrupted,
             others,
         };
-        process.pipes().into_iter().flatten().for_each(never_block);
+        process.pipes().into_iter().flatten().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
         Ok(process)
     }
 
-    fn pipes(&self) -> [Option<RawFd>; 3] {
+    fn pipes(&self) -> [Option<BorrowedFd<'_>>; 3] {
         [
-            self.input.as_ref().map(AsRawFd::as_raw_fd),
-            self.output.as_ref().map(AsRawFd::as_raw_fd),
-            self.errors.as_ref().map(AsRawFd::as_raw_fd),
+            self.input.as_ref().map(AsFd::as_fd),
+            self.output.as_ref().map(AsFd::as_fd),
+            self.errors.as_ref().map(AsFd::as_fd),
         ]
     }
 
@@ -134,14 +128,10 @@ impl Process {
 
     /// Moves what can be moved through the three pipes, waiting a moment if that is nothing.
     fn pump(&mut self) {
-        let wanted = [if self.unsent.is_empty() { 0 } else { libc::POLLOUT }, libc::POLLIN, libc::POLLIN];
-        let watch = |at: usize| {
-            let fd = self.pipes()[at].filter(|_| wanted[at] != 0).unwrap_or(-1);
-            libc::pollfd { fd, events: wanted[at], revents: 0 }
-        };
-        let mut watched = [0, 1, 2].map(watch);
-        // SAFETY: the array holds the three entries that the call is told of.
-        unsafe { libc::poll(watched.as_mut_ptr(), 3, 10) };
+        let wanted = [(!self.unsent.is_empty()).then_some(PollFlags::OUT), Some(PollFlags::IN), Some(PollFlags::IN)];
+        let watch = |(pipe, events): (Option<_>, Option<_>)| Some(PollFd::from_borrowed_fd(pipe?, events?));
+        let mut watched: Vec<PollFd> = self.pipes().into_iter().zip(wanted).filter_map(watch).collect();
+        let _ = poll(&mut watched, Some(&Timespec { tv_sec: 0, tv_nsec: 10_000_000 }));
         match self.input.as_mut().map(|input| input.write(&self.unsent)) {
             Some(Ok(bytes)) => drop(self.unsent.drain(..bytes)),
             Some(Err(error)) if is_passing(&error) => {}
@@ -168,7 +158,7 @@ impl Process {
     }
 
     /// The next line of its output.
-    pub fn line(&mut self, deadline: Instant) -> Result<String, Silence> {
+    pub fn line(&mut self, deadline: Instant) -> Result<String, NoLine> {
         loop {
             if let Some(length) = self.received[self.searched..].iter().position(|&byte| byte == b'\n') {
                 let line = String::from_utf8_lossy(&self.received[self.taken..self.searched + length]).into_owned();
@@ -178,13 +168,13 @@ impl Process {
             }
             self.searched = self.received.len();
             if self.interrupted.load(Ordering::Relaxed) {
-                return Err(Silence::Interrupted);
+                return Err(NoLine::Interrupted);
             } else if self.volume > MAX_OUTPUT {
-                return Err(Silence::Flood);
+                return Err(NoLine::Flood);
             } else if self.searched - self.taken > MAX_LINE {
-                return Err(Silence::LongLine);
+                return Err(NoLine::LongLine);
             } else if self.output.is_none() {
-                return Err(Silence::Ended(self.await_end()));
+                return Err(NoLine::Ended(self.await_end()));
             } else if Instant::now() > deadline {
                 // A child of its own may be holding the pipes of a program that has died.
                 return Err(self
@@ -192,7 +182,7 @@ impl Process {
                     .try_wait()
                     .ok()
                     .flatten()
-                    .map_or(Silence::Timeout, |status| Silence::Ended(Some(status))));
+                    .map_or(NoLine::Timeout, |status| NoLine::Ended(Some(status))));
             }
             self.pump();
         }
@@ -219,8 +209,7 @@ impl Drop for Process {
         self.pump();
         self.input = None;
         self.await_end();
-        // SAFETY: `kill` touches no memory. The group is the one made for this child.
-        unsafe { libc::kill(-(self.child.id() as i32), libc::SIGKILL) };
+        let _ = process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
         let _ = self.child.kill();
         let _ = self.child.wait();
         // Each round adopts the children of those it ends.
@@ -229,12 +218,10 @@ impl Drop for Process {
             if strays.is_empty() {
                 break;
             }
-            for pid in strays {
-                // SAFETY: a null status pointer is allowed. The id is an unreaped child's, so it names no other process.
-                unsafe {
-                    if libc::kill(pid, libc::SIGKILL) == 0 {
-                        libc::waitpid(pid, std::ptr::null_mut(), 0);
-                    }
+            // Each id is an unreaped child's, so it names no other process.
+            for pid in strays.into_iter().filter_map(Pid::from_raw) {
+                if process::kill_process(pid, Signal::KILL).is_ok() {
+                    let _ = process::waitpid(Some(pid), WaitOptions::empty());
                 }
             }
         }

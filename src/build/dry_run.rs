@@ -62,7 +62,7 @@ pub fn show(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit 
     }
     writeln!(out, "Time:    roughly {} on {} threads", span(time), threads * ranks)?;
     if let Some(refusal) = refusal {
-        writeln!(out, "\nOn this machine the build would be refused: {refusal}")?;
+        writeln!(out, "\nOn this machine the build would be refused: {}", crate::advice::build(&refusal))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -5,16 +5,13 @@ mod launch;
 mod report;
 
 use crate::failure::{Exit, Failure};
+use crate::interrupt::{self, INTERRUPTED};
 use crate::options::{self, TablesFlag, ThreadsFlag};
-use kauri_solver::internal::{MAX_TABLE_SEEDS, TableId};
 use kauri_tablegen::{BuildError, BuildOptions, Cluster};
+use kauri_tablegen::{MAX_TABLE_SEEDS, TableId};
 use report::Report;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
-
-/// The exit code of a program ended by Ctrl-C.
-const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +47,7 @@ pub struct Args {
 
 impl From<BuildError> for Failure {
     fn from(error: BuildError) -> Failure {
-        Failure::Resource(error.to_string())
+        Failure::Resource(crate::advice::build(&error))
     }
 }
 
@@ -63,19 +60,14 @@ pub fn run(args: &Args) -> Exit {
     launch::with_cluster(|cluster| match args.dry_run {
         true if cluster.rank() == 0 => dry_run::show(args, &options, cluster),
         true => Ok(ExitCode::SUCCESS),
-        false => build(args, &options, cluster),
+        false => build(args, options, cluster),
     })
 }
 
-fn build(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit {
+fn build(args: &Args, mut options: BuildOptions, cluster: &dyn Cluster) -> Exit {
     // Under MPI the launcher ends the job. A build is safe from any signal; this only tidies up sooner.
     if cluster.ranks() == 1 {
-        let stop = options.stop.clone();
-        let _ = ctrlc::set_handler(move || {
-            if stop.swap(true, Relaxed) {
-                std::process::exit(INTERRUPTED.into());
-            }
-        });
+        options.stop = interrupt::flag(|again| again).unwrap_or_default();
     }
     #[cfg(unix)]
     // SAFETY: ignoring a signal installs no handler. A file size limit then fails the write instead of killing us.
@@ -84,7 +76,7 @@ fn build(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit {
     };
     let pool = args.threads.or(launch::threads_for_rank(cluster)).pool()?;
     let mut report = Report::new(args.json);
-    let built = kauri_tablegen::build(options, &pool, cluster, &mut |event| report.event(&event));
+    let built = kauri_tablegen::build(&options, &pool, cluster, &mut |event| report.event(&event));
     report.clear();
     match built {
         Err(error @ BuildError::Interrupted) => {
@@ -95,7 +87,7 @@ fn build(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit {
         built => built?,
     }
     if cluster.rank() == 0 {
-        report.summary(options, &args.tables)?;
+        report.summary(&options, &args.tables)?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -5,9 +5,9 @@ use crate::figures::{bits_a_board, grouped, progress_bar, span};
 use crate::options::TablesFlag;
 use bytesize::ByteSize;
 use indicatif::ProgressBar;
-use kauri_solver::internal::{TableId, shown};
 use kauri_solver::{Position, Tables};
 use kauri_tablegen::{BuildEvent, BuildOptions};
+use kauri_tablegen::{TableId, shown};
 use serde_json::json;
 use std::io::{self, Write};
 use std::time::Instant;
@@ -60,7 +60,7 @@ impl Report {
             BuildEvent::Waiting => self.note("another build is using this directory; waiting for it to end"),
             BuildEvent::Skipped(id) => self.table(id, "already built, skipped", json!({"status": "skipped"})),
             BuildEvent::Replacing(fault) => {
-                self.note(&format!("{}; rebuilding the table", fault.to_string().lines().next().unwrap_or_default()));
+                self.note(&format!("{}; rebuilding the table", crate::advice::cause(fault)));
             }
             BuildEvent::Planned(plan) => {
                 self.bar = progress_bar(plan.tables.iter().map(|table| table.id.boards()).sum(), true);

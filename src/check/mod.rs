@@ -1,20 +1,19 @@
 //! `kauri check`.
 
-pub mod json;
 mod report;
 
-use crate::draw::counted;
 use crate::failure::{BAD_INPUT, Exit, FOUND, Failure, RESOURCE, note};
+use crate::figures::counted;
 use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use crate::{advice, json};
 use indicatif::{ProgressBar, ProgressStyle};
-use kauri_solver::internal::printable;
-use kauri_solver::{Game, Grading, Limits, NoteKind, RecordError, Records, Solver, Tables, Verdict};
-pub use report::{alternatives, annotated};
+use kauri_solver::json::Check;
+use kauri_solver::printable;
+use kauri_solver::{Game, Grading, Limits, NoteKind, RecordError, Records, Solver, Verdict};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 /// The most notes on reading shown for one game; `--json` has them all.
@@ -54,7 +53,6 @@ pub struct Args {
 /// Checks games one after another, keeping proofs between them.
 struct Checker<'a> {
     args: &'a Args,
-    tables: Arc<Tables>,
     solver: Solver,
     games: u64,
     unread: u64,
@@ -88,7 +86,7 @@ impl Checker<'_> {
             ProgressBar::new(game.plies.len() as u64 + 1).with_style(style).with_message(place.to_owned())
         });
         let mut progress = |done: usize, _| bar.iter().for_each(|bar| bar.set_position(done as u64));
-        let grading = game.grade(&self.tables, &mut self.solver, &limits, &mut progress);
+        let grading = self.solver.grade(game, &limits, &mut progress);
         bar.iter().for_each(ProgressBar::finish_and_clear);
         Ok(grading?)
     }
@@ -104,11 +102,10 @@ impl Checker<'_> {
         }
         self.games += 1;
         if self.args.json {
-            let mut object = json::Check::new(&game, &grading);
-            object.file = Some(name.to_owned());
-            return Ok(io::stdout().write_all(json::line(&object).as_bytes())?);
+            let object = Check::new(&game, &grading).with_file(name);
+            return Ok(io::stdout().write_all(json::printable_line(&object).as_bytes())?);
         } else if self.args.annotate {
-            write!(text, "{}", report::annotated(game, &grading))?;
+            write!(text, "{}", grading.annotate(game))?;
         } else {
             report::write(&mut text, &place, &game, &grading)?;
         }
@@ -122,14 +119,14 @@ impl Checker<'_> {
                 let mistyped = matches!(cause.kind(), NotFound | IsADirectory | NotADirectory);
                 (if mistyped { BAD_INPUT } else { RESOURCE }, format!("cannot read {name}: {cause}"))
             }
-            _ => (BAD_INPUT, format!("{name}: {error}")),
+            _ => (BAD_INPUT, format!("{name}: {}", advice::record(error))),
         };
         (self.code, self.unread) = (self.code.max(code), self.unread + 1);
         note(&format!("error: {message}"));
         if self.args.json {
-            let mut object = json::error(error);
+            let mut object = json::unread_game(error);
             (object["error"], object["file"]) = (message.into(), name.into());
-            io::stdout().write_all(json::line(&object).as_bytes())?;
+            io::stdout().write_all(json::printable_line(&object).as_bytes())?;
         }
         Ok(())
     }
@@ -150,9 +147,8 @@ impl Checker<'_> {
 }
 
 pub fn run(args: &Args) -> Exit {
-    let tables = args.tables.open()?;
-    let solver = Solver::new(tables.clone(), &args.hash.options(args.threads));
-    let mut checker = Checker { args, tables, solver, games: 0, unread: 0, blunders: 0, code: 0 };
+    let solver = Solver::new(args.tables.open()?, &args.hash.options(args.threads));
+    let mut checker = Checker { args, solver, games: 0, unread: 0, blunders: 0, code: 0 };
     args.files.iter().try_for_each(|path| checker.file(path))?;
     if checker.games + checker.unread > 1 && !args.json && !args.annotate {
         let unread = if checker.unread > 0 { format!("; {} could not be read", checker.unread) } else { String::new() };

@@ -1,14 +1,9 @@
-//! A graded game for people: as a report, or as an annotated record.
+//! A graded game for people.
 
-use super::json::VERDICTS;
-use crate::draw::{self, STRONG, counted};
+use crate::draw::{self, STRONG};
 use anstyle::{AnsiColor, Style};
-use kauri_solver::internal::{capture_note, printable};
-use kauri_solver::{Game, Grade, Grading, Move, Outcome, Position, Side, Value, Verdict};
+use kauri_solver::{Game, Grading, Move, Outcome, Position, Side, Value, Verdict, printable};
 use std::io::{self, Write};
-
-/// Starts the comments that `--annotate` writes, so that a second run replaces them.
-const OWN_COMMENT: &str = "kauri: ";
 
 fn style(verdict: Verdict) -> Style {
     match verdict {
@@ -19,15 +14,6 @@ fn style(verdict: Verdict) -> Style {
     }
 }
 
-/// `a`, `a or b`, `a, b or c`.
-pub fn alternatives(moves: &[Move]) -> String {
-    let letters: Vec<String> = moves.iter().map(Move::to_string).collect();
-    match letters.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
-        _ => letters.concat(),
-    }
-}
-
 /// `11… A`, as a record would name the move.
 fn named(number: usize, played: Move) -> String {
     format!("{number}{} {played}", if played.side() == Side::South { "." } else { "…" })
@@ -35,31 +21,12 @@ fn named(number: usize, played: Move) -> String {
 
 /// The final stores with best play, the winner's first, given the value for the player to move.
 fn best_result(position: &Position, value: Value) -> String {
-    let mover = position.to_move();
-    let winner = if value.outcome(position.lead()) == Outcome::Win { mover } else { mover.opponent() };
+    let winner = value.outcome(position.lead()).winner(position.to_move());
     let all = i32::from(position.store(Side::South) + position.store(Side::North) + position.seeds_on_board());
     match (i32::from(position.lead()) + i32::from(value.net)).abs() {
         0 => format!("{winner} wins the tie-break"),
         margin => format!("{winner} wins {}–{}", (all + margin) / 2, (all - margin) / 2),
     }
-}
-
-fn loss_of_value(grade: &Grade) -> Option<String> {
-    let (best, got) = grade.value_before.zip(grade.value_after)?;
-    Some(match best.net.abs_diff(got.net) {
-        0 => "gives up the tie-break".to_owned(),
-        seeds => format!("costs {} of margin", counted(seeds, "seed", "seeds")),
-    })
-}
-
-/// What was wrong with a blunder or an inaccuracy.
-fn criticism(grade: &Grade) -> Option<String> {
-    let harm = match grade.verdict {
-        Verdict::Blunder => "turns a win into a loss".to_owned(),
-        Verdict::Inaccuracy => loss_of_value(grade)?,
-        _ => return None,
-    };
-    Some(if grade.better.is_empty() { harm } else { format!("{harm}; better was {}", alternatives(&grade.better)) })
 }
 
 fn heading(game: &Game) -> Option<String> {
@@ -73,7 +40,6 @@ fn write_moves(out: &mut impl Write, game: &Game, grading: &Grading) -> io::Resu
     writeln!(out, "{STRONG} Ply  Move     Captures  Stores  Verdict     Better       With best play{STRONG:#}")?;
     for (at, (before, number)) in game.positions().zip(game.move_numbers()).enumerate() {
         let (sowing, grade) = (game.plies[at].sowing, &grading.moves[at]);
-        let captures = (sowing.won + sowing.given > 0).then(|| capture_note((sowing.won.into(), sowing.given.into())));
         let outlook = match (grade.value_after, grading.winners[at + 1]) {
             (Some(value), _) => best_result(&before, value),
             (None, Some(winner)) => format!("{winner} wins"),
@@ -86,7 +52,7 @@ fn write_moves(out: &mut impl Write, game: &Game, grading: &Grading) -> io::Resu
             "{:4}  {:>6}   {:9} {:>2}–{:<2}   {verdict}{rest}",
             at + 1,
             named(number, grade.played),
-            captures.unwrap_or_default(),
+            sowing.note(),
             sowing.position.store(Side::South),
             sowing.position.store(Side::North),
         );
@@ -116,7 +82,7 @@ fn write_findings(out: &mut impl Write, game: &Game, grading: &Grading) -> io::R
     }
     for (at, (position, grade)) in game.positions().zip(&grading.moves).enumerate() {
         let name = named(numbers[at], grade.played);
-        if let (Verdict::Blunder, Some(criticism)) = (grade.verdict, criticism(grade)) {
+        if let (Verdict::Blunder, Some(criticism)) = (grade.verdict, grade.criticism()) {
             let style = style(Verdict::Blunder);
             writeln!(out, "{style}Blunder{style:#} at ply {}: {}'s {name} {criticism}.", at + 1, position.to_move())?;
             let whole = position.to_string().parse::<Position>().is_ok();
@@ -140,41 +106,10 @@ pub fn write(out: &mut impl Write, place: &str, game: &Game, grading: &Grading) 
     write_findings(out, game, grading)?;
     writeln!(out, "\n{STRONG}       Moves  Optimal  Sound  Inaccuracies  Blunders  Not judged{STRONG:#}")?;
     for side in [Side::South, Side::North] {
-        let counts = VERDICTS.map(|verdict| grading.count(side, verdict));
+        let counts = Verdict::ALL.map(|verdict| grading.count(side, verdict));
         let [optimal, sound, inaccuracies, blunders, unknown] = counts;
         let all: usize = counts.iter().sum();
         writeln!(out, "{side}  {all:5}  {optimal:7}  {sound:5}  {inaccuracies:12}  {blunders:8}  {unknown:10}")?;
     }
     Ok(())
-}
-
-/// The game with `??` on blunders, `?!` on inaccuracies, and comments that say why.
-pub fn annotated(mut game: Game, grading: &Grading) -> Game {
-    let turning_points = [grading.first_won(), grading.won_for_good()];
-    for ((ply, grade), plies) in game.plies.iter_mut().zip(&grading.moves).zip(1..) {
-        ply.comments.retain(|comment| !comment.starts_with(OWN_COMMENT));
-        let mut remarks = Vec::new();
-        if let Some(criticism) = criticism(grade) {
-            let mark = if grade.verdict == Verdict::Blunder { "??" } else { "?!" };
-            let theirs = std::mem::replace(&mut ply.mark, mark.to_owned());
-            ply.comments.extend((!theirs.is_empty() && theirs != mark).then(|| format!("first marked {theirs}")));
-            remarks.push(format!("{}, {criticism}", grade.verdict.name()));
-        } else if grade.before == Some(Outcome::Loss) && ply.mark.starts_with('?') {
-            remarks.push("the position was already lost".to_owned());
-        }
-        if let Some((_, winner)) = turning_points.iter().flatten().find(|(after, _)| *after == plies) {
-            remarks.push(format!("{winner} has a proved win"));
-        }
-        // The record is written with the true captures, so what it said before is kept as a comment.
-        for warning in game.warnings.iter().filter(|warning| warning.ply == plies) {
-            ply.comments.retain(|comment| *comment != warning.message);
-            ply.comments.push(warning.message.clone());
-        }
-        ply.comments.extend((!remarks.is_empty()).then(|| format!("{OWN_COMMENT}{}", remarks.join("; "))));
-    }
-    let end = game.end();
-    if end.winner().is_some() && game.tag("Result").is_none() {
-        game.tags.push(("Result".into(), format!("{}-{}", end.store(Side::South), end.store(Side::North))));
-    }
-    game
 }

@@ -2,14 +2,13 @@
 //!
 //! One thread reads stdin and one searches. Both send events to the main thread, which alone writes.
 
-pub mod protocol;
-pub mod think;
+mod think;
 
 use crate::failure::{Exit, Failure};
 use crate::options::{HashFlag, TablesFlag, ThreadsFlag};
-use kauri_solver::internal::printable;
+use crate::ugi::{Command, Go, MAX_LINE};
+use kauri_solver::printable;
 use kauri_solver::{Analysis, Limits, Move, Position, Side, Solver, SolverOptions, TableError, Tables};
-use protocol::{Command, Go, MAX_LINE};
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read, Write};
 use std::ops::RangeInclusive;
@@ -145,14 +144,14 @@ impl Engine {
         }
         if self.unpack > 0 {
             match (1..=self.unpack).rfind(|&seeds| self.tables.covers(12, seeds)) {
-                Some(seeds) => self.tables.unpack(12, seeds).or_else(|error| complain(&error.to_string()))?,
+                Some(seeds) => {
+                    self.tables.unpack(12, seeds).or_else(|error| complain(&crate::advice::table(&error)))?
+                }
                 None => complain("there are no tables to unpack")?,
             }
         }
         let mut solver = Solver::new(self.tables.clone(), &self.options);
-        let mut limits = Limits::default();
-        limits.depth = Some(1);
-        solver.analyse(&Position::START, &limits)?;
+        solver.analyse(&Position::START, &Limits::default().with_depth(1))?;
         Ok(solver)
     }
 
@@ -264,7 +263,7 @@ impl Engine {
                 let analysis = analysis?;
                 say(&think::info(&analysis))?;
                 self.solver = Some(solver);
-                self.search.iter_mut().for_each(|search| search.answer = Some(think::choose(&analysis, &self.game)));
+                self.search.iter_mut().for_each(|search| search.answer = Some(analysis.move_to_play(&self.game)));
             }
         }
         self.advance()

@@ -1,7 +1,7 @@
-//! The limits of a search, the choice of a move from it, and its `info` line.
+//! The limits of a search, and its `info` line.
 
-use super::protocol::Go;
-use kauri_solver::{Analysis, Limits, Move, Outcome, Position};
+use crate::ugi::Go;
+use kauri_solver::{Analysis, Limits, Position};
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -13,23 +13,6 @@ pub fn limits(go: &Go, position: &Position, overhead: Duration) -> Limits {
         limits.time = Some(Duration::ZERO);
     }
     limits
-}
-
-/// The best move, unless the game is going round in circles that do the mover no good.
-///
-/// Endless play leaves the stores as they stand. So from a position's third visit, a mover who is not leading, or
-/// whose win is not proved to come nearer, tries the moves in turn that are as good as the best by what is proved.
-/// `history` is the game's positions, this one included.
-pub fn choose(analysis: &Analysis, history: &[Position]) -> Option<Move> {
-    let best = analysis.moves.first()?;
-    let visits = history.iter().filter(|&&seen| seen == analysis.position).count();
-    let wants_change = match analysis.outcome {
-        Some(Outcome::Win) => !analysis.progress && best.distance.is_none(),
-        Some(Outcome::Loss) => false,
-        None => analysis.position.lead() <= 0,
-    };
-    let equals = analysis.moves.iter().filter(|m| (m.outcome, m.value) == (best.outcome, best.value));
-    equals.cycle().nth(if wants_change { visits.saturating_sub(2) } else { 0 }).map(|chosen| chosen.played)
 }
 
 /// An `info` line. A proof is an `outcome` and a guess is a `score`; no line has both.

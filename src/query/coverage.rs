@@ -1,20 +1,11 @@
 //! Which missing tables would have given a fuller answer.
 
-use crate::draw::counted;
+use crate::figures::counted;
 use kauri_solver::{Analysis, Source, Tables};
+use kauri_tablegen::TableId;
 
-/// The boards of the largest table that one machine builds: 6 seeds and 12 cowries.
-const PRACTICAL_BOARDS: u128 = layouts(6) * layouts(12);
-
-/// The ways to put `pieces` into twelve pits.
-const fn layouts(pieces: u8) -> u128 {
-    let (mut ways, mut pit) = (1, 1);
-    while pit < 12 {
-        ways = ways * (pieces as u128 + pit) / pit;
-        pit += 1;
-    }
-    ways
-}
+/// The seeds of the largest table of the real game that one machine builds.
+const PRACTICAL_SEEDS: u8 = 6;
 
 /// What is missing and the command that builds it. `flags` is added to that command.
 pub fn missing(tables: &Tables, analysis: &Analysis, flags: &str) -> Option<String> {
@@ -24,7 +15,8 @@ pub fn missing(tables: &Tables, analysis: &Analysis, flags: &str) -> Option<Stri
     let command = format!("kauri build --seeds {seeds}{reduced}{flags}");
     let size = counted(seeds, "seed", "seeds");
     if analysis.source != Source::Table {
-        let practical = layouts(seeds) * layouts(cowries) <= PRACTICAL_BOARDS;
+        let sizes = TableId::new(cowries, seeds).zip(TableId::new(12, PRACTICAL_SEEDS));
+        let practical = sizes.is_some_and(|(needed, largest)| needed.boards() <= largest.boards());
         return (practical && position.winner().is_none())
             .then(|| format!("no table covers {size}; for exact values, build it with: {command}"));
     }

@@ -1,24 +1,21 @@
 //! `kauri query`.
 
 mod coverage;
-pub mod lines;
 mod report;
 
 use crate::failure::{BAD_INPUT, Exit, Failure, note};
-use crate::json;
+use crate::interrupt::{self, INTERRUPTED};
 use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use crate::{advice, json};
 use indicatif::{ProgressBar, ProgressStyle};
-use kauri_solver::{Limits, Move, Position, Solver, Tables};
-use lines::{Lines, MAX_LINE};
+use kauri_solver::json::Query;
+use kauri_solver::{Limits, Listed, Move, Position, PositionList, Solver, Tables};
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-
-/// The shell's code for a program ended by Ctrl-C.
-const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,7 +49,7 @@ pub struct Args {
 }
 
 /// Answers positions one after another, keeping proofs between them.
-struct Desk<'a> {
+struct Answerer<'a> {
     args: &'a Args,
     tables: Arc<Tables>,
     solver: Solver,
@@ -63,21 +60,16 @@ struct Desk<'a> {
     noted: HashSet<String>,
 }
 
-impl<'a> Desk<'a> {
-    fn new(args: &'a Args) -> Result<Desk<'a>, Failure> {
+impl<'a> Answerer<'a> {
+    fn new(args: &'a Args) -> Result<Answerer<'a>, Failure> {
         let tables = args.tables.open()?;
-        let (stop, answering) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
-        let mut limits = Limits::time(args.time);
-        (limits.nodes, limits.position_only, limits.stop) = (args.nodes, args.position_only, Some(stop.clone()));
+        let answering = Arc::new(AtomicBool::new(false));
         let busy = answering.clone();
-        // If no handler can be set, Ctrl-C ends the program as it does by default.
-        let _ = ctrlc::set_handler(move || {
-            if stop.swap(true, Ordering::SeqCst) || !busy.load(Ordering::SeqCst) {
-                std::process::exit(INTERRUPTED.into());
-            }
-        });
+        let mut limits = Limits::time(args.time).with_position_only(args.position_only);
+        (limits.nodes, limits.stop) =
+            (args.nodes, interrupt::flag(move |again| again || !busy.load(Ordering::SeqCst)).ok());
         let solver = Solver::new(tables.clone(), &args.hash.options(args.threads));
-        Ok(Desk { args, tables, solver, limits, answering, noted: HashSet::new() })
+        Ok(Answerer { args, tables, solver, limits, answering, noted: HashSet::new() })
     }
 
     fn interrupted(&self) -> bool {
@@ -97,7 +89,7 @@ impl<'a> Desk<'a> {
         }
         let analysis = analysis?;
         if self.args.json {
-            json::write_line(&mut io::stdout().lock(), &json::Query::new(&analysis, passed))?;
+            json::write_line(&mut io::stdout().lock(), &Query::new(&analysis, passed))?;
         } else {
             anstream::stdout().write_all(report::answer(&analysis, passed).as_bytes())?;
         }
@@ -116,11 +108,11 @@ impl<'a> Desk<'a> {
     }
 
     fn batch(&mut self) -> Exit {
-        let mut lines = Lines::new(io::stdin().lock());
         let mut code = ExitCode::SUCCESS;
-        while let Some(line) = lines.read().map_err(|error| Failure::Resource(format!("cannot read stdin: {error}")))? {
-            let text = line.text.ok_or_else(|| format!("the line is longer than {MAX_LINE} bytes"));
-            match text.and_then(|text| read(&text, self.args)) {
+        for listed in PositionList::new(io::stdin().lock(), self.args.reduced) {
+            let Listed { line, read, .. } =
+                listed.map_err(|error| Failure::Resource(format!("cannot read stdin: {error}")))?;
+            match read.map_err(|error| advice::listed(&error)).and_then(|given| play_moves(given, self.args)) {
                 Ok((position, passed)) => {
                     self.answer(&position, passed)?;
                     if !self.args.json {
@@ -130,15 +122,15 @@ impl<'a> Desk<'a> {
                 Err(error) => {
                     code = ExitCode::from(BAD_INPUT);
                     if self.args.json {
-                        let object = serde_json::json!({"error": error, "input_line": line.number});
+                        let object = serde_json::json!({"error": error, "input_line": line});
                         json::write_line(&mut io::stdout().lock(), &object)?;
                     } else {
-                        note(&format!("error: line {}: {error}", line.number));
+                        note(&format!("error: line {line}: {error}"));
                     }
                 }
             }
             if self.interrupted() {
-                note(&format!("interrupted: lines after line {} are not answered", line.number));
+                note(&format!("interrupted: lines after line {line} are not answered"));
                 return Ok(ExitCode::from(INTERRUPTED));
             }
         }
@@ -147,8 +139,7 @@ impl<'a> Desk<'a> {
 }
 
 /// The position after `--moves`, and whether its turn was handed over by a pass.
-fn read(text: &str, args: &Args) -> Result<(Position, bool), String> {
-    let (position, passed) = Position::read(text, args.reduced).map_err(|error| error.to_string())?;
+fn play_moves((position, passed): (Position, bool), args: &Args) -> Result<(Position, bool), String> {
     let moves = args.moves.as_deref().unwrap_or_default();
     let position = position.play_line(moves).map_err(|error| format!("--moves: {error}"))?;
     let last = moves.chars().rev().find_map(Move::from_letter);
@@ -157,9 +148,10 @@ fn read(text: &str, args: &Args) -> Result<(Position, bool), String> {
 
 pub fn run(args: &Args) -> Exit {
     if args.position == ["-"] {
-        return Desk::new(args)?.batch();
+        return Answerer::new(args)?.batch();
     }
-    let (position, passed) = read(&args.position.join(" "), args).map_err(Failure::Input)?;
-    Desk::new(args)?.answer(&position, passed)?;
+    let given = Position::read(&args.position.join(" "), args.reduced).map_err(|error| advice::position(&error));
+    let (position, passed) = given.and_then(|given| play_moves(given, args)).map_err(Failure::Input)?;
+    Answerer::new(args)?.answer(&position, passed)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,17 +1,13 @@
 //! An answer in words, for people.
 
-use crate::draw::{self, STRONG, counted, outcome_style};
-use crate::json::outcome_name;
+use crate::draw::{self, STRONG, outcome_style};
+use crate::figures::counted;
 use kauri_solver::{Analysis, Estimate, MoveAnalysis, Outcome, Position, SearchStats, Side, Source, Value};
 
 const MOVES_A_ROW: usize = 32;
 
 fn plies(count: impl Into<u64>) -> String {
     counted(count, "ply", "plies")
-}
-
-fn winner(position: &Position, outcome: Outcome) -> Side {
-    if outcome == Outcome::Win { position.to_move() } else { position.to_move().opponent() }
 }
 
 /// The mover's and the opponent's stores after the last seed.
@@ -37,7 +33,7 @@ pub fn progress(analysis: &Analysis) -> String {
     let position = &analysis.position;
     let proved = analysis.moves.iter().filter(|m| m.outcome.is_some()).count();
     let state = match (analysis.outcome, analysis.estimate) {
-        (Some(outcome), _) => format!("{} wins", winner(position, outcome)),
+        (Some(outcome), _) => format!("{} wins", outcome.winner(position.to_move())),
         (None, Some(estimate)) => format!("estimate: {}", guess(position, estimate)),
         (None, None) => "searching".to_owned(),
     };
@@ -54,7 +50,7 @@ fn verdict(analysis: &Analysis) -> Vec<String> {
         }));
         return lines;
     };
-    let side = winner(position, outcome);
+    let side = outcome.winner(position.to_move());
     let mut lines = Vec::new();
     if position.winner().is_some() {
         let (own, other) = (position.store(side), position.store(side.opponent()));
@@ -97,17 +93,11 @@ fn verdict(analysis: &Analysis) -> Vec<String> {
 }
 
 fn move_row(position: &Position, m: &MoveAnalysis) -> [String; 8] {
-    let captures = match (m.sowing.won, m.sowing.given) {
-        (0, 0) => String::new(),
-        (won, 0) => format!("+{won}"),
-        (0, given) => format!("-{given}"),
-        (won, given) => format!("+{won};-{given}"),
-    };
     let valued = |show: &dyn Fn(Value) -> String| m.value.map(show).unwrap_or_default();
     [
         m.played.to_string(),
-        outcome_name(m.outcome).to_owned(),
-        captures,
+        Outcome::name_or_unknown(m.outcome).to_owned(),
+        m.sowing.note().replace(['(', ')'], ""),
         valued(&|value| {
             let (own, other) = final_stores(position, value);
             format!("{own}–{other}")

@@ -5,12 +5,11 @@ use super::connection::{MAX_CONNECTIONS, PATIENCE};
 use super::parameters::Parameters;
 use super::reply::{self, Refusal, Reply};
 use super::searches::encode_answer;
-use crate::check::json::{self as check_json, Check};
-use crate::json::{Query, outcome_name};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::StatusCode;
 use hyper::body::{Body, Bytes, Incoming};
-use kauri_solver::{Game, Limits, Move, Position, RecordError, Records, Side};
+use kauri_solver::json::{Check, Query};
+use kauri_solver::{Game, Limits, Move, Outcome, Position, RecordError, Records, Side};
 use serde::Serialize;
 use serde_json::json;
 use std::sync::atomic::Ordering;
@@ -63,8 +62,7 @@ pub async fn query(server: &Server, query: &str) -> Result<Reply, Refusal> {
         return Ok(if streamed { reply::whole(reply::JSON_LINES, answer) } else { reply::json(answer) });
     }
     let search = server.searches.run(streamed, move |solver, job| {
-        let mut limits = Limits::time(time);
-        limits.stop = Some(job.stop.clone());
+        let limits = Limits::time(time).with_stop(job.stop.clone());
         let report = &mut |so_far: &_| job.progress(Query::new(so_far, passed));
         Ok(Query::new(&solver.analyse_with_progress(&position, &limits, report)?, passed))
     });
@@ -81,7 +79,7 @@ pub async fn probe(server: &Server, query: &str) -> Result<Reply, Refusal> {
         "to_move": position.to_move().name(),
         "passed": passed,
         "source": if probe.is_some() { "table" } else { "none" },
-        "outcome": outcome_name(probe.map(|probe| probe.outcome)),
+        "outcome": Outcome::name_or_unknown(probe.map(|probe| probe.outcome)),
         "net": probe.map(|probe| probe.value.net),
         "tiebreak": probe.map(|probe| probe.value.tiebreak.name()),
         "distance": probe.and_then(|probe| probe.distance),
@@ -157,22 +155,20 @@ pub async fn check(server: &Server, query: &str, body: Incoming) -> Result<Reply
     let body = read_body(body).await?;
     let games = look_up(move || read_games(&body, reduced, partial)).await?;
 
-    let tables = server.tables.clone();
     let search = server.searches.run(streamed, move |solver, job| {
-        let mut limits = Limits::time(time);
-        limits.stop = Some(job.stop.clone());
+        let limits = Limits::time(time).with_stop(job.stop.clone());
         let total: usize = games.iter().flatten().map(|game| game.plies.len() + 1).sum();
         let mut earlier = 0;
         let mut grade = |game: &Game| {
             let report = &mut |done, _| job.progress(json!({"graded": earlier + done, "positions": total}));
-            let grading = game.grade(&tables, solver, &limits, report)?;
+            let grading = solver.grade(game, &limits, report)?;
             earlier += game.plies.len() + 1;
             let out_of_time = !time.is_zero() && job.stop.load(Ordering::Relaxed);
             Ok(Checked::Game { check: Box::new(Check::new(game, &grading)), out_of_time })
         };
         let checked = games.iter().map(|game| match game {
             Ok(game) => grade(game),
-            Err(error) => Ok(Checked::Unread(check_json::error(error))),
+            Err(error) => Ok(Checked::Unread(crate::json::unread_game(error))),
         });
         checked.collect::<Result<Vec<_>, Refusal>>()
     });
@@ -182,7 +178,12 @@ pub async fn check(server: &Server, query: &str, body: Incoming) -> Result<Reply
 pub async fn stats(server: &Server, query: &str) -> Result<Reply, Refusal> {
     Parameters::read(query, &[])?;
     let tables = server.tables.clone();
-    look_up(move || Ok(reply::json(reply::encode(&crate::stats::objects(&tables)?)))).await
+    look_up(move || {
+        Ok(reply::json(reply::encode(
+            &kauri_tablegen::stats(tables.dir())?.iter().map(crate::json::table_stats).collect::<Vec<_>>(),
+        )))
+    })
+    .await
 }
 
 pub fn limits(server: &Server, query: &str) -> Result<Reply, Refusal> {

@@ -16,7 +16,7 @@ use guard::Guard;
 use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode};
 use kauri_solver::Tables;
-use kauri_solver::internal::MAX_TABLE_SEEDS;
+use kauri_tablegen::MAX_TABLE_SEEDS;
 use reply::{Refusal, Reply};
 use searches::Searches;
 use std::io::{ErrorKind, Write};

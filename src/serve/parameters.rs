@@ -2,7 +2,7 @@
 
 use super::reply::Refusal;
 use kauri_solver::Position;
-use kauri_solver::internal::printable;
+use kauri_solver::printable;
 use std::borrow::Cow;
 use std::time::Duration;
 

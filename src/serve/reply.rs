@@ -1,6 +1,5 @@
 //! Replies: whole, streamed and refused.
 
-use crate::failure::Failure;
 use http_body_util::{Either, Full};
 use hyper::body::{Body, Bytes, Frame};
 use hyper::header::{self, HeaderValue};
@@ -111,18 +110,8 @@ impl Refusal {
     }
 }
 
-impl From<Failure> for Refusal {
-    fn from(failure: Failure) -> Refusal {
-        match failure {
-            Failure::Input(message) => Refusal::bad_input(message),
-            Failure::Resource(message) => Refusal::internal(message),
-            Failure::ClosedPipe => Refusal::internal("the output is closed"),
-        }
-    }
-}
-
 impl From<kauri_solver::TableError> for Refusal {
     fn from(error: kauri_solver::TableError) -> Refusal {
-        Refusal::internal(error)
+        Refusal::internal(crate::advice::table(&error))
     }
 }

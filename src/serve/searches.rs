@@ -99,12 +99,9 @@ impl Watch {
 }
 
 /// Lets table lookups go ahead of this thread and those it starts. Only Linux has such a priority for each thread.
-fn give_way() {
+fn lower_priority() {
     #[cfg(target_os = "linux")]
-    // SAFETY: `nice` touches no memory. If it fails, the priority stays as it was.
-    unsafe {
-        libc::nice(5);
-    }
+    let _ = rustix::process::nice(5);
 }
 
 impl Searches {
@@ -143,7 +140,7 @@ impl Searches {
         let job = Job { stop: watch.stop.clone(), events: sender, streamed };
         let solvers = self.solvers.clone();
         let search = move || {
-            give_way();
+            lower_priority();
             let idle = || solvers.idle.lock().unwrap_or_else(PoisonError::into_inner);
             let reused = idle().pop();
             let mut solver = reused.unwrap_or_else(|| Solver::new(solvers.tables.clone(), &solvers.options));

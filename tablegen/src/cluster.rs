@@ -52,7 +52,7 @@ impl dyn Cluster + '_ {
     }
 
     /// Waits for all ranks.
-    pub(crate) fn meet(&self) {
+    pub(crate) fn barrier(&self) {
         self.total(0);
     }
 

@@ -1,8 +1,8 @@
 //! Why a build stops.
 
 use bytesize::ByteSize;
-use kauri_solver::internal::{TableId, shown};
-use kauri_solver::{Position, TableError};
+use kauri_rules::Position;
+use kauri_tablebase::{TableError, TableId, shown};
 use std::path::{Path, PathBuf};
 
 /// Why a build stopped. Tables finished before that are unharmed.
@@ -15,14 +15,14 @@ pub enum BuildError {
     #[error("cannot write {}: {source}\n  {}", shown(path), remedy(source))]
     Write { path: PathBuf, source: std::io::Error },
     #[error(
-        "too little memory for {id}: {} needed, {} available\n  build fewer seeds, raise --memory, or spread the build over more machines with MPI",
+        "too little memory for {id}: {} needed, {} available\n  build fewer seeds, allow more memory, or spread the build over more machines with MPI",
         ByteSize(*needed), ByteSize(*available)
     )]
     Memory { id: TableId, needed: u64, available: u64 },
-    #[error("the system refused {} of memory for {id}\n  free some memory or raise the process's limits, and run the command again", ByteSize(*bytes))]
+    #[error("the system refused {} of memory for {id}\n  free some memory or raise the process's limits, and build again", ByteSize(*bytes))]
     Allocation { id: TableId, bytes: u64 },
     #[error(
-        "too little disk space in {}: {} needed, {} available\n  free some space, build fewer seeds, or choose another --tables directory",
+        "too little disk space in {}: {} needed, {} available\n  free some space, build fewer seeds, or choose another directory",
         shown(dir), ByteSize(*needed), ByteSize(*available)
     )]
     Disk { dir: PathBuf, needed: u64, available: u64 },
@@ -38,7 +38,7 @@ pub enum BuildError {
         "{id} was not written: its content hash {found} is not the published {expected}\n  check the smaller tables with kauri verify, test this machine's memory, and build again"
     )]
     WrongHash { id: TableId, found: String, expected: &'static str },
-    #[error("interrupted; run the same command again to go on")]
+    #[error("interrupted; build again to go on")]
     Interrupted,
     #[error("another rank failed")]
     Elsewhere,
@@ -47,10 +47,8 @@ pub enum BuildError {
 fn remedy(error: &std::io::Error) -> &'static str {
     use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     match error.kind() {
-        StorageFull | QuotaExceeded | FileTooLarge => {
-            "free some disk space and run the command again; finished tables are kept"
-        }
-        _ => "check the permissions, or choose another --tables directory",
+        StorageFull | QuotaExceeded | FileTooLarge => "free some disk space and build again; finished tables are kept",
+        _ => "check the permissions, or choose another directory",
     }
 }
 

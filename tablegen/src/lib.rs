@@ -1,7 +1,4 @@
-//! Builds and verifies Kauri endgame tables.
-//!
-//! This crate is the inside of `kauri build` and `kauri verify`, and its interface changes with them.
-//! Programs that use tables need only `kauri_solver`.
+#![doc = include_str!("../README.md")]
 
 mod build;
 mod cluster;
@@ -16,6 +13,7 @@ mod verify;
 pub use build::{BuildEvent, BuildOptions, Forecast, Plan, build, plan};
 pub use cluster::{Alone, Cluster};
 pub use error::BuildError;
+pub use kauri_tablebase::{MAX_TABLE_SEEDS, TableId, shell_path, shown};
 #[cfg(feature = "mpi")]
 pub use mpi::Mpi;
 pub use stats::{TableStats, longest, stats};

@@ -1,9 +1,9 @@
 //! The content hashes of the tables that have been built before.
 
-use kauri_solver::internal::TableId;
+use kauri_tablebase::TableId;
 
 /// The hash that the table must have, if it is known.
 pub fn hash(id: TableId) -> Option<&'static str> {
     let prefix = format!("{id} ");
-    include_str!("../../data/checksums.txt").lines().find_map(|line| line.strip_prefix(&prefix))
+    include_str!("../checksums.txt").lines().find_map(|line| line.strip_prefix(&prefix))
 }

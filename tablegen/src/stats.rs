@@ -1,7 +1,7 @@
 //! What the tables in a directory hold, read from their headers.
 
-use kauri_solver::internal::{Board, Kind, TableFile, TableId};
-use kauri_solver::{Position, Side, TableError, Value};
+use kauri_rules::{Board, Position, Side, Value};
+use kauri_tablebase::{Kind, TableError, TableFile, TableId};
 use std::path::Path;
 
 /// What one table holds. Every board counts, one whose mover must pass from that mover's view.

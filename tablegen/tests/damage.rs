@@ -1,7 +1,7 @@
 //! Planted faults: a damaged table gives errors, never a wrong answer, and `verify` finds each one.
 
-use kauri_solver::internal::*;
-use kauri_solver::{Position, Probe, Side, TableError, Tables};
+use kauri_rules::{Position, Side};
+use kauri_tablebase::*;
 use kauri_tablegen::{Alone, BuildOptions, Depth, Verifier, build};
 use std::path::Path;
 
@@ -24,7 +24,7 @@ fn position(index: usize) -> Position {
 }
 
 fn probes(dir: &Path, step: usize) -> Vec<Result<Option<Probe>, TableError>> {
-    let tables = Tables::open(dir).unwrap();
+    let tables = Tablebase::open(dir).unwrap();
     (0..id().boards() as usize).step_by(step).map(|index| tables.probe(&position(index))).collect()
 }
 
@@ -180,7 +180,7 @@ fn a_wrong_value_or_distance_under_valid_checksums() {
 
 #[test]
 fn tables_of_format_version_1_still_open_whole() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/format-v1");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tables");
     let verifier = Verifier::new(&fixture, Depth::Deep, None);
     assert_eq!(verifier.tables().len(), 3);
     for id in verifier.tables() {

@@ -1,7 +1,7 @@
 //! The generator against a plain forward solver with its own rules and numbering.
 
-use kauri_solver::internal::{Board, TableId};
-use kauri_solver::{Outcome, Position, Side, Tables};
+use kauri_rules::{Board, Outcome, Position, Side};
+use kauri_tablebase::{TableId, Tablebase};
 use kauri_tablegen::{Alone, BuildOptions, build};
 use std::collections::HashMap;
 
@@ -123,7 +123,7 @@ fn compare(cowries: u8, top: u8) {
     let dir = tempfile::tempdir().unwrap();
     let options = BuildOptions::new(dir.path(), TableId::new(cowries, top).unwrap());
     build(&options, &rayon::ThreadPoolBuilder::new().build().unwrap(), &Alone, &mut |_| {}).unwrap();
-    let (tables, unpacked) = (Tables::open(dir.path()).unwrap(), Tables::open(dir.path()).unwrap());
+    let (tables, unpacked) = (Tablebase::open(dir.path()).unwrap(), Tablebase::open(dir.path()).unwrap());
     unpacked.unpack_with_distances(cowries, top).unwrap();
     let (rows, mut solved) = (layouts(cowries), Vec::new());
     for stats in kauri_tablegen::stats(dir.path()).unwrap() {

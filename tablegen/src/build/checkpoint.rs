@@ -9,10 +9,10 @@
 
 use super::nibbles;
 use super::output::{Output, Sink};
-use super::workshop::Bench;
+use super::scratch::Scratch;
 use crate::error::{BuildError, writing};
-use crate::retro::{Deal, Shard, Team};
-use kauri_solver::internal::{Header, Kind, VERSION};
+use crate::retro::{Executor, Shard, Sharding};
+use kauri_tablebase::{Header, Kind, VERSION};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -50,23 +50,23 @@ struct Manifest {
 fn pack(shard: &Shard) -> (Vec<u8>, [u64; 2]) {
     let mut bytes = Vec::with_capacity(shard.states.len());
     nibbles::pack(shard.states, &mut bytes);
-    bytes.extend(shard.frontier.iter().flat_map(|news| news.to_le_bytes()));
+    bytes.extend(shard.frontier.iter().flat_map(|update| update.to_le_bytes()));
     let record = [bytes.len() as u64, crc32fast::hash(&bytes).into()];
     (bytes, record)
 }
 
 /// Replaces the checkpoint in one step. The distance file must have been synced.
 pub fn save(
-    bench: &Bench,
-    deal: Deal,
+    scratch: &Scratch,
+    sharding: Sharding,
     stage: &Stage,
     shards: &mut [Shard],
-    team: Team,
+    executor: Executor,
     progress: impl FnMut(f64) -> Result<(), BuildError>,
 ) -> Result<(), BuildError> {
-    let path = bench.next_checkpoint();
-    let mut output = Output::open(path.clone(), 0, team)?;
-    let (mut places, ranks) = (vec![0; 3 * deal.shards()], team.cluster.ranks());
+    let path = scratch.next_checkpoint();
+    let mut output = Output::open(path.clone(), 0, executor)?;
+    let (mut places, ranks) = (vec![0; 3 * sharding.shards()], executor.cluster.ranks());
     let placed = |sink: &Sink, shard: &Shard, offset, [length, checksum]: [u64; 2]| {
         places[3 * shard.number..][..3].copy_from_slice(&[offset, length, checksum]);
         // A checkpoint is seldom read, and filling the system's cache with it is slower than the disk.
@@ -75,10 +75,10 @@ pub fn save(
         }
         Ok(())
     };
-    output.append(deal, shards, |shard| Ok(pack(shard)), placed, progress)?;
-    team.cluster.sum(&mut places);
+    output.append(sharding, shards, |shard| Ok(pack(shard)), placed, progress)?;
+    executor.cluster.sum(&mut places);
     let Stage { pass, distance, longest_win, ref header } = *stage;
-    let made_with = [LAYOUT, VERSION, deal.shift];
+    let made_with = [LAYOUT, VERSION, sharding.shift];
     let manifest = Manifest { made_with, pass, distance, longest_win, header: header.to_bytes(), shards: places };
     let mut bytes = bincode::serde::encode_to_vec(&manifest, bincode::config::standard())
         .map_err(|error| writing(&path)(io::Error::other(error)))?;
@@ -86,7 +86,7 @@ pub fn save(
     bytes.extend(checksum.to_le_bytes().into_iter().chain(length.to_le_bytes()));
     output.write_common(output.end, &bytes)?;
     output.sync()?;
-    output.publish(&bench.checkpoint())
+    output.publish(&scratch.checkpoint())
 }
 
 fn read(mut file: &File, from: SeekFrom, length: u64) -> Option<Vec<u8>> {
@@ -95,34 +95,34 @@ fn read(mut file: &File, from: SeekFrom, length: u64) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn manifest(bench: &Bench, deal: Deal) -> Option<Manifest> {
-    let file = File::open(bench.checkpoint()).ok()?;
+fn manifest(scratch: &Scratch, sharding: Sharding) -> Option<Manifest> {
+    let file = File::open(scratch.checkpoint()).ok()?;
     let length = u64::from_le_bytes(read(&file, SeekFrom::End(-8), 8)?.try_into().ok()?).min(LONGEST_MANIFEST);
     let bytes = read(&file, SeekFrom::End(-12 - length as i64), length + 4)?;
     let (bytes, _) =
         bytes.split_last_chunk().filter(|(bytes, checksum)| crc32fast::hash(bytes).to_le_bytes() == **checksum)?;
     let (manifest, _): (Manifest, _) = bincode::serde::decode_from_slice(bytes, bincode::config::standard()).ok()?;
-    (manifest.made_with == [LAYOUT, VERSION, deal.shift] && manifest.shards.len() == 3 * deal.shards())
+    (manifest.made_with == [LAYOUT, VERSION, sharding.shift] && manifest.shards.len() == 3 * sharding.shards())
         .then_some(manifest)
 }
 
-fn unpack(bench: &Bench, place: &[u64], shard: &mut Shard) -> Option<()> {
+fn unpack(scratch: &Scratch, place: &[u64], shard: &mut Shard) -> Option<()> {
     let &[offset, length, checksum] = place else { return None };
-    let bytes = read(&File::open(bench.checkpoint()).ok()?, SeekFrom::Start(offset), length)
+    let bytes = read(&File::open(scratch.checkpoint()).ok()?, SeekFrom::Start(offset), length)
         .filter(|bytes| u64::from(crc32fast::hash(bytes)) == checksum)?;
     let frontier = nibbles::unpack(&bytes, shard.states)?;
-    shard.frontier = frontier.as_chunks().0.iter().map(|&news| u32::from_le_bytes(news)).collect();
+    shard.frontier = frontier.as_chunks().0.iter().map(|&update| u32::from_le_bytes(update)).collect();
     Some(())
 }
 
 /// Fills this rank's shards from the checkpoint. On `None` they may hold anything.
-pub fn load(bench: &Bench, deal: Deal, shards: &mut [Shard], team: Team) -> Option<Stage> {
-    let Manifest { pass, distance, longest_win, header, shards: places, .. } = manifest(bench, deal)?;
-    let mut header = Header::from_bytes(&header).ok().filter(|header| header.id == deal.id)?;
+pub fn load(scratch: &Scratch, sharding: Sharding, shards: &mut [Shard], executor: Executor) -> Option<Stage> {
+    let Manifest { pass, distance, longest_win, header, shards: places, .. } = manifest(scratch, sharding)?;
+    let mut header = Header::from_bytes(&header).ok().filter(|header| header.id == sharding.id)?;
     header.sections.truncate(pass.into());
-    bench.table_file(Kind::Distances).metadata().ok().filter(|file| file.len() >= header.file_bytes)?;
-    team.pool.install(|| {
-        shards.par_iter_mut().try_for_each(|shard| unpack(bench, &places[3 * shard.number..][..3], shard))
+    scratch.table_file(Kind::Distances).metadata().ok().filter(|file| file.len() >= header.file_bytes)?;
+    executor.pool.install(|| {
+        shards.par_iter_mut().try_for_each(|shard| unpack(scratch, &places[3 * shard.number..][..3], shard))
     })?;
     Some(Stage { pass, distance, longest_win, header })
 }

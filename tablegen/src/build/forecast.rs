@@ -1,8 +1,8 @@
 //! What building a table takes. The constants are measured; `docs/performance.md` has the comparison.
 
 use super::BuildOptions;
-use crate::retro::Deal;
-use kauri_solver::internal::{HEADER_BYTES, MAX_TABLE_SEEDS, TableId, bands, record_bytes};
+use crate::retro::Sharding;
+use kauri_tablebase::{HEADER_BYTES, MAX_TABLE_SEEDS, TableId, bands, record_bytes};
 use std::time::Duration;
 
 /// The program, its libraries, models and buffers.
@@ -47,14 +47,14 @@ pub struct Forecast {
 
 impl Forecast {
     pub(super) fn new(id: TableId, options: &BuildOptions, threads: usize, ranks: usize, cap: Option<u64>) -> Forecast {
-        let (deal, boards, seeds) = (Deal::new(id), id.boards() as f64, f64::from(id.seeds()));
-        let held = deal.hand(0, ranks).map(|shard| deal.boards(shard)).sum::<usize>() as f64;
+        let (sharding, boards, seeds) = (Sharding::new(id), id.boards() as f64, f64::from(id.seeds()));
+        let held = sharding.of_rank(0, ranks).map(|shard| sharding.boards(shard)).sum::<usize>() as f64;
         let (threads, away) = (threads as f64, 1.0 - 1.0 / ranks as f64);
 
         let edges = held / id.columns() as f64 * (8.0 * (UPDATES_A_BOARD * (seeds + 1.0) + 3.5) + 8.0);
         let captures = 3000.0 * seeds * id.columns() as f64 / 4.0;
         let each_thread =
-            3.0 * deal.boards(0) as f64 + 100.0 * deal.shards() as f64 + 128.0 * f64::from(id.values()).powi(4);
+            3.0 * sharding.boards(0) as f64 + 100.0 * sharding.shards() as f64 + 128.0 * f64::from(id.values()).powi(4);
         let fixed = FIXED_BYTES + if ranks > 1 { MPI_BYTES } else { 0.0 } + captures + threads * each_thread;
         let needed = held * (1.0 + FRONTIER_BYTES_A_BOARD) + edges + fixed;
         // An update that leaves its rank is also held in a message at each end.

@@ -4,22 +4,22 @@ mod checkpoint;
 mod forecast;
 mod nibbles;
 mod output;
+mod scratch;
 mod section;
 mod table;
-mod workshop;
+mod usage;
 
 pub use forecast::Forecast;
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
-use crate::retro::{Kernel, Team};
+use crate::retro::{Executor, Kernel};
 use crate::verify;
-use kauri_solver::TableError;
-use kauri_solver::internal::{Kind, TableId, free_memory};
+use kauri_tablebase::{Kind, TableError, TableId, free_memory};
+use scratch::BuildLock;
 use std::path::PathBuf;
 use std::sync::{Arc, atomic::AtomicBool};
 use std::time::Duration;
-use workshop::Workshop;
 
 /// What to build, and how.
 #[derive(Clone, Debug)]
@@ -103,7 +103,7 @@ impl Plan {
         Plan {
             tables: ids.iter().map(|&id| Forecast::new(id, options, threads, ranks, memory_available)).collect(),
             memory_available,
-            disk_available: workshop::free_disk(&options.dir).map(|free| free + workshop::bytes_in(&options.dir)),
+            disk_available: scratch::free_disk(&options.dir).map(|free| free + scratch::bytes_in(&options.dir)),
             dir: options.dir.clone(),
         }
     }
@@ -166,9 +166,9 @@ fn prepare(
     options: &BuildOptions,
     pool: &rayon::ThreadPool,
     report: &mut dyn FnMut(BuildEvent),
-) -> Result<(Option<Workshop>, Vec<TableId>), BuildError> {
-    let (workshop, wanted) = match Workshop::enter(&options.dir, &options.stop, &mut || report(BuildEvent::Waiting)) {
-        Ok(workshop) => (Some(workshop), survey(options, pool)?),
+) -> Result<(Option<BuildLock>, Vec<TableId>), BuildError> {
+    let (lock, wanted) = match BuildLock::acquire(&options.dir, &options.stop, &mut || report(BuildEvent::Waiting)) {
+        Ok(lock) => (Some(lock), survey(options, pool)?),
         // A read-only directory is fine if it has everything.
         Err(BuildError::Write { .. }) if survey(options, pool).is_ok_and(|wanted| wanted.is_empty()) => {
             (None, Vec::new())
@@ -182,7 +182,7 @@ fn prepare(
             Some((_, None)) => {}
         }
     }
-    Ok((workshop, wanted.into_iter().map(|(id, _)| id).collect()))
+    Ok((lock, wanted.into_iter().map(|(id, _)| id).collect()))
 }
 
 /// Builds every table up to `options.top` that is missing or faulty. All ranks call it together.
@@ -196,7 +196,7 @@ pub fn build(
 ) -> Result<(), BuildError> {
     let report: &mut dyn FnMut(BuildEvent) = if cluster.is_first() { report } else { &mut |_| {} };
     let prepared = if cluster.is_first() { prepare(options, pool, report) } else { Ok((None, Vec::new())) };
-    let (_workshop, wanted) = cluster.agree(prepared)?;
+    let (_lock, wanted) = cluster.agree(prepared)?;
     let mask = cluster.total(wanted.iter().map(|id| 1 << id.seeds()).sum());
     let wanted: Vec<TableId> = options.tables().filter(|id| mask >> id.seeds() & 1 == 1).collect();
 
@@ -204,6 +204,6 @@ pub fn build(
         Plan::new(options, &wanted, pool.current_num_threads(), cluster.ranks(), cluster.ranks_on_this_machine());
     cluster.agree(plan.check())?;
     report(BuildEvent::Planned(&plan));
-    let team = Team { cluster, pool, kernel: if options.portable { Kernel::Portable } else { Kernel::best() } };
-    plan.tables.iter().try_for_each(|table| table::build(options, table, plan.memory_available, team, report))
+    let executor = Executor { cluster, pool, kernel: if options.portable { Kernel::Portable } else { Kernel::best() } };
+    plan.tables.iter().try_for_each(|table| table::build(options, table, plan.memory_available, executor, report))
 }

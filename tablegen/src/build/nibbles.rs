@@ -8,7 +8,7 @@
 //! the states after the last whole group
 //! ```
 
-use kauri_solver::internal::set_bits;
+use kauri_rules::set_bits;
 
 const GROUP: usize = 64;
 /// Groups packed while they are in the cache.

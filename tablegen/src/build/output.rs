@@ -1,7 +1,7 @@
 //! A file that all ranks write to, each at its own offsets.
 
 use crate::error::{BuildError, writing};
-use crate::retro::{Deal, Shard, Team};
+use crate::retro::{Executor, Shard, Sharding};
 use rayon::prelude::*;
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
@@ -28,35 +28,32 @@ impl Sink {
     /// Sends what is written on its way to the disk, and frees the system's copy of what has arrived.
     pub fn drain(&self) {
         #[cfg(target_os = "linux")]
-        // SAFETY: the descriptor is open, and the advice changes no contents.
-        unsafe {
-            libc::posix_fadvise(std::os::fd::AsRawFd::as_raw_fd(&self.file), 0, 0, libc::POSIX_FADV_DONTNEED)
-        };
+        let _ = rustix::fs::fadvise(&self.file, 0, None, rustix::fs::Advice::DontNeed);
     }
 }
 
 pub struct Output<'a> {
     sink: Sink,
-    team: Team<'a>,
+    executor: Executor<'a>,
     /// Where the next part goes. All ranks agree on it.
     pub end: u64,
 }
 
 impl<'a> Output<'a> {
     /// Opens or creates the file on every rank, cut or stretched to `length`.
-    pub fn open(path: PathBuf, length: u64, team: Team<'a>) -> Result<Output<'a>, BuildError> {
-        if team.cluster.is_first() {
+    pub fn open(path: PathBuf, length: u64, executor: Executor<'a>) -> Result<Output<'a>, BuildError> {
+        if executor.cluster.is_first() {
             let file = File::options().write(true).create(true).truncate(false).open(&path);
             file.and_then(|file| file.set_len(length)).map_err(writing(&path))?;
         }
-        team.cluster.meet();
+        executor.cluster.barrier();
         let file = File::options().write(true).open(&path).map_err(writing(&path))?;
-        Ok(Output { sink: Sink { file, path }, team, end: length })
+        Ok(Output { sink: Sink { file, path }, executor, end: length })
     }
 
     /// Writes bytes that all ranks have, once.
     pub fn write_common(&self, offset: u64, bytes: &[u8]) -> Result<(), BuildError> {
-        if self.team.cluster.is_first() { self.sink.write_at(offset, bytes) } else { Ok(()) }
+        if self.executor.cluster.is_first() { self.sink.write_at(offset, bytes) } else { Ok(()) }
     }
 
     /// Appends what `pack` makes of each shard, in the order of the table whoever owns them.
@@ -65,13 +62,13 @@ impl<'a> Output<'a> {
     /// told the share of the shards that has been written.
     pub fn append<T: Send>(
         &mut self,
-        deal: Deal,
+        sharding: Sharding,
         shards: &mut [Shard],
         pack: impl Fn(&mut Shard) -> Result<Packed<T>, BuildError> + Sync,
         mut placed: impl FnMut(&Sink, &Shard, u64, T) -> Result<(), BuildError> + Send,
         mut wave_done: impl FnMut(f64) -> Result<(), BuildError>,
     ) -> Result<(), BuildError> {
-        let Team { cluster, pool, .. } = self.team;
+        let Executor { cluster, pool, .. } = self.executor;
         let threads = cluster.total(pool.current_num_threads() as u64) as usize / cluster.ranks();
         let (each, all) = (WAVE * threads, WAVE * threads * cluster.ranks());
         let mut waves = shards.chunks_mut(each);
@@ -82,7 +79,7 @@ impl<'a> Output<'a> {
             })
         };
         let mut unwritten = Vec::new();
-        for first in (0..deal.shards()).step_by(all) {
+        for first in (0..sharding.shards()).step_by(all) {
             let wave = waves.next().unwrap_or_default();
             // One thread writes the wave before, and then joins the packing.
             let (written, packed) = pool.join(
@@ -96,7 +93,7 @@ impl<'a> Output<'a> {
             self.end = offsets.iter_mut().fold(self.end, |start, length| start + std::mem::replace(length, start));
             unwritten =
                 wave.iter().zip(packed).map(|(shard, part)| (shard, offsets[shard.number - first], part)).collect();
-            wave_done(((first + all) as f64 / deal.shards() as f64).min(1.0))?;
+            wave_done(((first + all) as f64 / sharding.shards() as f64).min(1.0))?;
         }
         write(unwritten)
     }
@@ -104,18 +101,18 @@ impl<'a> Output<'a> {
     /// Returns once every rank's writes are on the disk.
     pub fn sync(&self) -> Result<(), BuildError> {
         self.sink.file.sync_all().map_err(writing(&self.sink.path))?;
-        self.team.cluster.meet();
+        self.executor.cluster.barrier();
         Ok(())
     }
 
     /// Gives the file, which must have been synced, its final name in one step.
     pub fn publish(self, path: &Path) -> Result<(), BuildError> {
-        if self.team.cluster.is_first() {
+        if self.executor.cluster.is_first() {
             std::fs::rename(&self.sink.path, path).map_err(writing(path))?;
             // Makes the new name survive a power cut, where directories can be synced.
             let _ = path.parent().map(|dir| File::open(dir).and_then(|dir| dir.sync_all()));
         }
-        self.team.cluster.meet();
+        self.executor.cluster.barrier();
         Ok(())
     }
 }

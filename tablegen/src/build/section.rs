@@ -2,8 +2,8 @@
 
 use super::output::{Output, Sink};
 use crate::error::BuildError;
-use crate::retro::{Deal, Shard, Team};
-use kauri_solver::internal::{Encoder, Model, Plane, Run, SIDE, Section, add_hashes, bands, index_entry, record_bytes};
+use crate::retro::{Executor, Shard, Sharding};
+use kauri_tablebase::{Encoder, Model, Plane, Run, SIDE, Section, add_hashes, bands, index_entry, record_bytes};
 use rayon::prelude::*;
 use std::sync::Mutex;
 
@@ -14,7 +14,7 @@ const SPARSEST_TRAINING: u64 = 47;
 
 /// A plane, and how to get it from the states.
 pub struct Source<'a> {
-    pub deal: Deal,
+    pub sharding: Sharding,
     pub plane: Plane,
     /// Every entry is below this.
     pub symbols: usize,
@@ -34,8 +34,8 @@ impl Source<'_> {
         buffer
     }
 
-    fn train(&self, shards: &[Shard], strips: &[Run], team: Team) -> Model {
-        let id = self.deal.id;
+    fn train(&self, shards: &[Shard], strips: &[Run], executor: Executor) -> Model {
+        let id = self.sharding.id;
         let every = ((id.boards() / TRAINING_BOARDS).min(SPARSEST_TRAINING) | 1) as usize;
         let bands =
             shards.iter().flat_map(|shard| shard.states.chunks(SIDE * id.columns()).zip(shard.first_row / SIDE..));
@@ -56,16 +56,16 @@ impl Source<'_> {
             all.iter_mut().zip(more).for_each(|(all, more)| *all += more);
             all
         };
-        let threads = team.pool.current_num_threads();
+        let threads = executor.pool.current_num_threads();
         let mut counts =
-            team.pool.install(|| (0..threads).into_par_iter().map(count).reduce_with(add)).unwrap_or_default();
-        team.cluster.sum(&mut counts);
+            executor.pool.install(|| (0..threads).into_par_iter().map(count).reduce_with(add)).unwrap_or_default();
+        executor.cluster.sum(&mut counts);
         Model::from_counts(self.symbols, &counts)
     }
 
     /// A shard's blocks, with their index records (offsets counted from the first block) and their hash.
     fn pack(&self, shard: &mut Shard, strips: &[Run], model: &Model) -> (Vec<u8>, (Vec<u8>, [u64; 2])) {
-        let id = self.deal.id;
+        let id = self.sharding.id;
         let (mut encoder, mut buffer) = (Encoder::new(self.plane, self.symbols), Vec::new());
         let (mut blocks, mut index, mut hash) = (Vec::new(), Vec::new(), [0; 2]);
         for (states, band) in shard.states.chunks_mut(SIDE * id.columns()).zip(shard.first_row / SIDE..) {
@@ -96,12 +96,12 @@ impl Source<'_> {
         &self,
         shards: &mut [Shard],
         output: &mut Output,
-        team: Team,
+        executor: Executor,
         progress: impl FnMut(f64) -> Result<(), BuildError>,
     ) -> Result<(Section, [u64; 2]), BuildError> {
-        let id = self.deal.id;
+        let id = self.sharding.id;
         let strips = Run::strips(id);
-        let model = self.train(shards, &strips, team);
+        let model = self.train(shards, &strips, executor);
         let (section, packed) = Section::new(output.end, self.symbols, &model)
             .map_err(|_| BuildError::Allocation { id, bytes: 1 << 20 })?;
         output.write_common(section.start, &packed)?;
@@ -114,8 +114,8 @@ impl Source<'_> {
             hash = add_hashes(hash, part);
             sink.write_at(section.record(id, shard.first_row / SIDE), &index)
         };
-        output.append(self.deal, shards, |shard| Ok(self.pack(shard, &strips, &model)), placed, progress)?;
-        team.cluster.sum(&mut hash);
+        output.append(self.sharding, shards, |shard| Ok(self.pack(shard, &strips, &model)), placed, progress)?;
+        executor.cluster.sum(&mut hash);
         Ok((section, hash))
     }
 }

@@ -2,17 +2,16 @@
 
 use super::checkpoint::{self, Stage};
 use super::output::Output;
+use super::scratch::Scratch;
 use super::section::Source;
-use super::workshop::Bench;
+use super::usage::{peak_memory, used_memory};
 use super::{BuildEvent, BuildOptions, Forecast};
 use crate::error::BuildError;
-use crate::retro::{self, Deal, Retro, Shard, Team};
+use crate::retro::{self, Executor, Retro, Shard, Sharding};
 use crate::stats::{board_at, position_of};
 use crate::{published, verify};
-use kauri_solver::TableError;
-use kauri_solver::internal::{
-    DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes, peak_memory,
-    used_memory,
+use kauri_tablebase::{
+    DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, add_hashes,
 };
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
@@ -67,10 +66,10 @@ impl Watch<'_> {
 }
 
 struct Job<'a> {
-    deal: Deal,
+    sharding: Sharding,
     forecast: &'a Forecast,
-    bench: Bench,
-    team: Team<'a>,
+    scratch: Scratch,
+    executor: Executor<'a>,
     watch: Watch<'a>,
 }
 
@@ -79,19 +78,20 @@ pub fn build(
     options: &BuildOptions,
     forecast: &Forecast,
     cap: Option<u64>,
-    team: Team,
+    executor: Executor,
     report: &mut dyn FnMut(BuildEvent),
 ) -> Result<(), BuildError> {
     let (id, started) = (forecast.id, Instant::now());
     let watch = Watch { id, options, cap, report, done: 0.0 };
-    let mut job = Job { deal: Deal::new(id), forecast, bench: Bench::new(&options.dir, id), team, watch };
+    let mut job =
+        Job { sharding: Sharding::new(id), forecast, scratch: Scratch::new(&options.dir, id), executor, watch };
     let (bytes, traffic) = job.run().inspect_err(|error| match error {
         BuildError::Elsewhere => {}
         // Going on from the checkpoint would end the same way.
-        BuildError::WrongHash { .. } => job.bench.clear(),
-        _ => job.bench.sweep(),
+        BuildError::WrongHash { .. } => job.scratch.clear(),
+        _ => job.scratch.sweep(),
     })?;
-    let peak_memory = team.cluster.gather(peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
+    let peak_memory = executor.cluster.gather(peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
     report(BuildEvent::Finished { id, elapsed: started.elapsed(), bytes, peak_memory, traffic });
     Ok(())
 }
@@ -99,41 +99,44 @@ pub fn build(
 impl Job<'_> {
     /// Returns the sizes of the two files, and the bytes sent between ranks.
     fn run(&mut self) -> Result<([u64; 2], u64), BuildError> {
-        let (deal, team) = (self.deal, self.team);
-        let boards = deal.hand(team.cluster.rank(), team.cluster.ranks()).map(|shard| deal.boards(shard)).sum();
-        let mut memory = retro::reserve(deal.id, boards)?;
-        team.pool.install(|| memory.par_extend(rayon::iter::repeat_n(0, boards)));
-        let mut retro = Retro::new(deal, &mut memory, self.forecast.round, team)?;
+        let (sharding, executor) = (self.sharding, self.executor);
+        let boards = sharding
+            .of_rank(executor.cluster.rank(), executor.cluster.ranks())
+            .map(|shard| sharding.boards(shard))
+            .sum();
+        let mut memory = retro::reserve(sharding.id, boards)?;
+        executor.pool.install(|| memory.par_extend(rayon::iter::repeat_n(0, boards)));
+        let mut retro = Retro::new(sharding, &mut memory, self.forecast.round, executor)?;
         let mut stage = match self.resume(&mut retro) {
             Some(stage) => stage,
             None => self.start(&mut retro)?,
         };
-        let mut distances = Output::open(self.bench.table_file(Kind::Distances), stage.header.file_bytes, team)?;
+        let mut distances = Output::open(self.scratch.table_file(Kind::Distances), stage.header.file_bytes, executor)?;
         self.run_passes(&mut retro, &mut stage, &mut distances)?;
         self.check_resolved(&retro)?;
-        let traffic = team.cluster.total(retro.traffic());
+        let traffic = executor.cluster.total(retro.traffic());
         Ok((self.publish(&mut retro.shards, stage.header, distances)?, traffic))
     }
 
     /// Goes on from a checkpoint, if every rank finds it sound.
     fn resume(&mut self, retro: &mut Retro) -> Option<Stage> {
-        let Team { cluster, pool, .. } = self.team;
-        if cluster.total(self.bench.checkpoint().exists().into()) == 0 {
+        let Executor { cluster, pool, .. } = self.executor;
+        if cluster.total(self.scratch.checkpoint().exists().into()) == 0 {
             return None;
         }
-        let stage = checkpoint::load(&self.bench, self.deal, &mut retro.shards, self.team).filter(|stage| {
-            let check = || verify::check_unfinished(&self.bench.table_file(Kind::Distances), &stage.header);
+        let stage = checkpoint::load(&self.scratch, self.sharding, &mut retro.shards, self.executor).filter(|stage| {
+            let check = || verify::check_unfinished(&self.scratch.table_file(Kind::Distances), &stage.header);
             !cluster.is_first() || pool.install(check).is_ok()
         });
         let stage = if cluster.total(stage.is_none().into()) == 0 { stage } else { None };
         if let Some(stage) = &stage {
-            let settled = stage.header.summary.values.iter().sum::<u64>() as f64 / self.deal.id.boards() as f64;
+            let settled = stage.header.summary.values.iter().sum::<u64>() as f64 / self.sharding.id.boards() as f64;
             let written = f64::from(stage.pass) / f64::from(retro.grid.states.passes);
             self.watch.done = CAPTURES + PASSES * settled + DISTANCE_FILE * written;
-            (self.watch.report)(BuildEvent::Resumed(self.deal.id, self.watch.done));
+            (self.watch.report)(BuildEvent::Resumed(self.sharding.id, self.watch.done));
         } else {
             if cluster.is_first() {
-                self.bench.clear();
+                self.scratch.clear();
             }
             retro.reopen();
         }
@@ -142,7 +145,7 @@ impl Job<'_> {
 
     /// Gives every board its best capture, reading only this rank's rows of the lower tables.
     fn start(&mut self, retro: &mut Retro) -> Result<Stage, BuildError> {
-        let id = self.deal.id;
+        let id = self.sharding.id;
         let open = |lower| TableFile::require(&self.watch.options.dir, lower, Kind::Values);
         let files = id.lower().map(open).collect::<Result<Vec<_>, TableError>>()?;
         let width: usize = id.lower().map(TableId::columns).sum();
@@ -164,7 +167,7 @@ impl Job<'_> {
         // The boards lost so far are those where the tie-break is over.
         let lost = retro.grid.states.lost();
         let ended = retro.shards.iter().filter(|_| id.seeds() == 0).flat_map(|shard| shard.states.iter());
-        let ended = self.team.cluster.total(ended.filter(|&&state| state == lost).count() as u64);
+        let ended = self.executor.cluster.total(ended.filter(|&&state| state == lost).count() as u64);
         let mut summary = Summary::default();
         (summary.values[0], summary.distances[0]) = (ended, ended);
         let header =
@@ -173,16 +176,23 @@ impl Job<'_> {
     }
 
     fn run_passes(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
-        let (id, states) = (self.deal.id, retro.grid.states);
+        let (id, states) = (self.sharding.id, retro.grid.states);
         let (started, at_start) = (Instant::now(), self.watch.done);
         let mut saved = if stage.pass == 0 && stage.distance == 1 { 0.0 } else { at_start };
         while stage.pass < states.passes {
             let done = self.watch.done;
             let long =
                 is_long(self.watch.options.checkpoint_after, self.forecast.time, done - at_start, started.elapsed());
-            if done - saved >= BETWEEN_CHECKPOINTS && self.team.cluster.total(long.into()) > 0 {
+            if done - saved >= BETWEEN_CHECKPOINTS && self.executor.cluster.total(long.into()) > 0 {
                 distances.sync()?;
-                checkpoint::save(&self.bench, self.deal, stage, &mut retro.shards, self.team, self.watch.job(0.0))?;
+                checkpoint::save(
+                    &self.scratch,
+                    self.sharding,
+                    stage,
+                    &mut retro.shards,
+                    self.executor,
+                    self.watch.job(0.0),
+                )?;
                 (self.watch.report)(BuildEvent::Checkpoint(id, done));
                 saved = done;
             }
@@ -195,7 +205,7 @@ impl Job<'_> {
                 stage.longest_win = stage.distance;
             }
             if stage.longest_win > states.longest() || stage.distance >= DISTANCES {
-                return self.team.cluster.agree(Err(BuildError::TooLong { id, most: states.longest() }));
+                return self.executor.cluster.agree(Err(BuildError::TooLong { id, most: states.longest() }));
             }
             let summary = &mut stage.header.summary;
             summary.longest = match stage.distance.cmp(&summary.longest_distance()) {
@@ -216,14 +226,14 @@ impl Job<'_> {
         let (states, pass) = (retro.grid.states, stage.pass);
         let (floor, afterwards) = (states.lost(), &move |band: &mut [u8]| states.close_pass(pass, band));
         let source = Source {
-            deal: self.deal,
+            sharding: self.sharding,
             plane: Plane::Distances(pass),
             symbols: stage.longest_win + 1,
             floor,
             afterwards,
         };
         let progress = self.watch.job(DISTANCE_FILE / f64::from(states.passes));
-        let (section, hash) = source.write(&mut retro.shards, distances, self.team, progress)?;
+        let (section, hash) = source.write(&mut retro.shards, distances, self.executor, progress)?;
         let header = &mut stage.header;
         header.sections.push(section);
         (header.file_bytes, header.summary.hash) = (distances.end, add_hashes(header.summary.hash, hash));
@@ -232,8 +242,8 @@ impl Job<'_> {
     }
 
     fn check_resolved(&self, retro: &Retro) -> Result<(), BuildError> {
-        let id = self.deal.id;
-        self.team.cluster.agree(match retro.first_unresolved() {
+        let id = self.sharding.id;
+        self.executor.cluster.agree(match retro.first_unresolved() {
             Some(board) => Err(BuildError::Unresolved { id, position: position_of(board_at(id, board)) }),
             None => Ok(()),
         })
@@ -241,20 +251,20 @@ impl Job<'_> {
 
     /// Writes the values and both headers, then makes the files visible.
     fn publish(&mut self, shards: &mut [Shard], mut header: Header, distances: Output) -> Result<[u64; 2], BuildError> {
-        let (id, team) = (self.deal.id, self.team);
-        let mut values = Output::open(self.bench.table_file(Kind::Values), HEADER_BYTES as u64, team)?;
+        let (id, executor) = (self.sharding.id, self.executor);
+        let mut values = Output::open(self.scratch.table_file(Kind::Values), HEADER_BYTES as u64, executor)?;
         let source = Source {
-            deal: self.deal,
+            sharding: self.sharding,
             plane: Plane::Values,
             symbols: id.values().into(),
             floor: 0,
             afterwards: &|_| {},
         };
-        let (section, hash) = source.write(shards, &mut values, team, self.watch.job(VALUE_FILE))?;
+        let (section, hash) = source.write(shards, &mut values, executor, self.watch.job(VALUE_FILE))?;
         header.summary.hash = add_hashes(header.summary.hash, hash);
         let found = header.summary.hash_text();
         if let Some(expected) = published::hash(id).filter(|&expected| expected != found) {
-            return team.cluster.agree(Err(BuildError::WrongHash { id, found, expected }));
+            return executor.cluster.agree(Err(BuildError::WrongHash { id, found, expected }));
         }
         distances.write_common(0, &header.to_bytes())?;
         let header = Header { kind: Kind::Values, file_bytes: values.end, sections: vec![section], ..header };
@@ -266,8 +276,8 @@ impl Job<'_> {
         let (dir, bytes) = (&self.watch.options.dir, [values.end, distances.end]);
         distances.publish(&Kind::Distances.path(dir, id))?;
         values.publish(&Kind::Values.path(dir, id))?;
-        if team.cluster.is_first() {
-            self.bench.clear();
+        if executor.cluster.is_first() {
+            self.scratch.clear();
         }
         Ok(bytes)
     }

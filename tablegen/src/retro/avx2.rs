@@ -1,8 +1,9 @@
 //! The AVX2 forms of the hot loops. Their plain twins are in `kernel`.
 
-use super::kernel::{BATCH, LANES, Lookup, Matches, Task};
-use super::mail::{KIND_SHIFT, OFFSET};
+use super::task::{BATCH, LANES, Lookup, Matches, Task};
 use super::unmove::FEATURES;
+use super::updates::{KIND_SHIFT, OFFSET};
+use bytemuck::{must_cast, must_cast_slice, pod_read_unaligned};
 use std::arch::x86_64::*;
 
 /// `GATHERED[mask]` lists the set bits of `mask`.
@@ -43,10 +44,10 @@ impl Avx2 {
 
     #[inline]
     pub fn find(self, states: &[u8; 64], wanted: [u8; 2]) -> u64 {
-        (0..4).fold(0, |found, part| {
-            // SAFETY: this needs only SSE2, and the load lies within the 64 states.
+        let parts: [__m128i; 4] = must_cast(*states);
+        parts.into_iter().zip(0..).fold(0, |found, (states, part)| {
+            // SAFETY: this needs only SSE2.
             let bits = unsafe {
-                let states = _mm_loadu_si128(states.as_ptr().add(16 * part).cast());
                 let [first, second] = wanted.map(|state| _mm_cmpeq_epi8(states, _mm_set1_epi8(state as i8)));
                 _mm_movemask_epi8(_mm_or_si128(first, second))
             };
@@ -58,8 +59,7 @@ impl Avx2 {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn load(words: &[u32]) -> __m256i {
-    // SAFETY: the slicing checks that eight words are there.
-    unsafe { _mm256_loadu_si256(words[..LANES].as_ptr().cast()) }
+    pod_read_unaligned(must_cast_slice(&words[..LANES]))
 }
 
 #[target_feature(enable = "avx2,popcnt")]
@@ -96,13 +96,12 @@ fn keep_flagged(updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) -> usize {
     kept.reserve(32 * groups.len());
     let mut len = kept.len();
     for (group, flags) in groups.iter().zip(flags.as_chunks::<32>().0) {
-        // SAFETY: the load reads the 32 flags.
-        let masks = _mm256_movemask_epi8(unsafe { _mm256_loadu_si256(flags.as_ptr().cast()) }).to_le_bytes();
+        let masks = _mm256_movemask_epi8(must_cast(*flags)).to_le_bytes();
         for (eight, mask) in group.as_chunks::<LANES>().0.iter().zip(masks) {
             let flagged = _mm256_permutevar8x32_epi32(load(eight), load(&GATHERED[usize::from(mask)]));
-            let news = _mm256_xor_si256(flagged, _mm256_set1_epi32(1 << KIND_SHIFT));
+            let turned = _mm256_xor_si256(flagged, _mm256_set1_epi32(1 << KIND_SHIFT));
             // SAFETY: room was reserved for every update, and `len` has grown by no more than those before.
-            unsafe { _mm256_storeu_si256(kept.as_mut_ptr().add(len).cast(), news) };
+            unsafe { _mm256_storeu_si256(kept.as_mut_ptr().add(len).cast(), turned) };
             len += mask.count_ones() as usize;
         }
     }

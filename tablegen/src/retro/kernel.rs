@@ -1,71 +1,10 @@
 //! The hot loops, each in a plain form and, for x86-64, a vector form chosen at run time.
 
-use super::mail::{KIND_SHIFT, OFFSET};
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::Rules;
-use super::unmove::{Column, FEATURES};
-
-/// Edges matched at once. Edge lists are padded to a multiple of it.
-pub const LANES: usize = 8;
-
-/// Eight edges: their `forbidden` masks and their targets.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub struct Edges {
-    pub forbidden: [u32; LANES],
-    pub targets: [u32; LANES],
-}
-
-impl Edges {
-    /// Forbids every column.
-    pub const PADDING: Edges = Edges { forbidden: [u32::MAX; LANES], targets: [0; LANES] };
-}
-
-/// One settled board (its key, in the high half) against one group of edges (the low half).
-#[derive(Clone, Copy, Default)]
-pub struct Task(u64);
-
-impl Task {
-    /// `key` has the kind of news in its top bits, as in an update, and the column below.
-    #[inline(always)]
-    pub fn new(group: u16, key: u32) -> Task {
-        Task(u64::from(key) << 32 | u64::from(group))
-    }
-
-    /// The same board against a later group.
-    #[inline(always)]
-    pub fn later(self, groups: usize) -> Task {
-        Task(self.0 + groups as u64)
-    }
-
-    #[inline(always)]
-    pub fn group(self) -> usize {
-        self.0 as u32 as usize
-    }
-
-    #[inline(always)]
-    pub fn key(self) -> u32 {
-        (self.0 >> 32) as u32
-    }
-}
-
-/// What tasks are matched against.
-#[derive(Clone, Copy)]
-pub struct Lookup<'a> {
-    pub edges: &'a [Edges],
-    pub columns: &'a [Column],
-    /// A shard has `1 << shift` rows.
-    pub shift: u32,
-}
-
-/// The most tasks matched in one call.
-pub const BATCH: usize = 256;
-
-/// Updates and the shards they are for.
-pub struct Matches {
-    pub shards: [u32; BATCH * LANES],
-    pub updates: [u32; BATCH * LANES],
-}
+use super::task::{Lookup, Matches, Task};
+use super::unmove::FEATURES;
+use super::updates::{KIND_SHIFT, OFFSET};
 
 /// The instructions to use. Every choice gives the same results.
 #[derive(Clone, Copy)]
@@ -85,7 +24,7 @@ impl Kernel {
         Kernel::Portable
     }
 
-    /// Writes an update for each edge of at most [`BATCH`] tasks that is a quiet move. Returns their number.
+    /// Writes an update for each edge of at most [`BATCH`](super::task::BATCH) tasks that is a quiet move. Returns their number.
     pub fn quiet_moves(self, lookup: Lookup, tasks: &[Task], matches: &mut Matches) -> usize {
         #[cfg(target_arch = "x86_64")]
         if let Kernel::Avx2(avx2) = self {
@@ -105,7 +44,7 @@ impl Kernel {
         found
     }
 
-    /// Appends the updates whose flag has its top bit set, turned into the opposite news.
+    /// Appends the updates whose flag has its top bit set, turned into the opposite kind.
     pub fn keep_flagged(self, updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) {
         let done = match self {
             #[cfg(target_arch = "x86_64")]
@@ -127,12 +66,12 @@ impl Kernel {
     }
 }
 
-/// What to ask the memory for while a parcel is applied.
+/// What to ask the memory for while a chunk is applied.
 pub struct Ahead<'a> {
     /// Updates whose boards are needed next.
     pub boards_of: &'a [u32],
-    /// A parcel needed soon.
-    pub parcel: &'a [u32],
+    /// A chunk needed soon.
+    pub chunk: &'a [u32],
     /// A piece of the next shard.
     pub states: &'a [u8],
 }
@@ -153,7 +92,7 @@ pub fn apply(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, f
         if let Some(&coming) = coming.next() {
             coming.into_iter().for_each(|update| prefetch(states, (update & OFFSET) as usize));
         }
-        prefetch(ahead.parcel, 8 * at);
+        prefetch(ahead.chunk, 8 * at);
         while streamed < (at + 1) * stride {
             prefetch(ahead.states, streamed);
             streamed += LINE;
@@ -164,7 +103,7 @@ pub fn apply(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, f
     }
     let asked = 8 * groups.len().min(ahead.boards_of.len() / 8);
     ahead.boards_of[asked..].iter().for_each(|update| prefetch(states, (update & OFFSET) as usize));
-    prefetch_all(ahead.parcel.get(8 * groups.len()..).unwrap_or_default());
+    prefetch_all(ahead.chunk.get(8 * groups.len()..).unwrap_or_default());
     prefetch_all(ahead.states.get(streamed..).unwrap_or_default());
     for (&update, flag) in rest.iter().zip(&mut flags[8 * groups.len()..]) {
         *flag = one(states, update);

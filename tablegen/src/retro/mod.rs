@@ -1,19 +1,20 @@
 //! Retrograde analysis of one table.
 //!
-//! Rows are dealt in shards to the ranks, and a shard is touched by one thread at a time. All work
+//! Rows are assigned in shards to the ranks, and a shard is touched by one thread at a time. All work
 //! is done in rounds: shards post updates, the updates travel, and their owners apply them. The
 //! result does not depend on the order of a round's updates, so it does not depend on the threads.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod kernel;
-mod mail;
 mod memory;
 mod shard;
 mod state;
+mod task;
 #[cfg(test)]
 mod tests;
 mod unmove;
+mod updates;
 
 pub use kernel::Kernel;
 pub use shard::{Grid, Shard};
@@ -21,29 +22,29 @@ pub use state::States;
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
-use kauri_solver::internal::{SIDE, TableId, huge_vec};
-use mail::Courier;
+use kauri_tablebase::{SIDE, TableId, huge_vec};
 use rayon::prelude::*;
 use shard::Worker;
 use state::Rules;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use updates::Exchange;
 
 /// The boards of a shard, roughly. Smaller shards fit the cache better, and fewer are quicker to post to.
 const SHARD_BOARDS: usize = 2 << 20;
 
-/// How a table's rows are cut into shards and dealt to the ranks.
+/// How a table's rows are cut into shards and assigned to the ranks.
 #[derive(Clone, Copy)]
-pub struct Deal {
+pub struct Sharding {
     pub id: TableId,
     /// A shard has `1 << shift` rows.
     pub shift: u32,
 }
 
-impl Deal {
-    pub fn new(id: TableId) -> Deal {
+impl Sharding {
+    pub fn new(id: TableId) -> Sharding {
         let rows = (SHARD_BOARDS / id.columns()).clamp(SIDE, 4096);
-        Deal { id, shift: rows.ilog2() }
+        Sharding { id, shift: rows.ilog2() }
     }
 
     /// The updates that one shard may add to a round that is already full: its captures.
@@ -56,7 +57,7 @@ impl Deal {
     }
 
     /// The shards of one rank.
-    pub fn hand(self, rank: usize, ranks: usize) -> impl Iterator<Item = usize> {
+    pub fn of_rank(self, rank: usize, ranks: usize) -> impl Iterator<Item = usize> {
         (rank..self.shards()).step_by(ranks)
     }
 
@@ -70,7 +71,7 @@ pub type Tick<'a> = &'a mut dyn FnMut(u64) -> Result<(), BuildError>;
 
 /// Who does the work.
 #[derive(Clone, Copy)]
-pub struct Team<'a> {
+pub struct Executor<'a> {
     pub cluster: &'a dyn Cluster,
     pub pool: &'a rayon::ThreadPool,
     pub kernel: Kernel,
@@ -96,29 +97,48 @@ pub struct Retro<'a> {
     cluster: &'a dyn Cluster,
     pool: &'a rayon::ThreadPool,
     workers: Vec<Worker>,
-    courier: Courier,
+    remote: Exchange,
     round: usize,
 }
 
 impl<'a> Retro<'a> {
     /// `memory` has a byte for each board of this rank's shards. A thread posts `round` updates a round.
-    pub fn new(deal: Deal, mut memory: &'a mut [u8], round: usize, team: Team<'a>) -> Result<Retro<'a>, BuildError> {
-        let Team { cluster, pool, kernel } = team;
-        let columns = unmove::columns(deal.id.seeds());
+    pub fn new(
+        sharding: Sharding,
+        mut memory: &'a mut [u8],
+        round: usize,
+        executor: Executor<'a>,
+    ) -> Result<Retro<'a>, BuildError> {
+        let Executor { cluster, pool, kernel } = executor;
+        let columns = unmove::columns(sharding.id.seeds());
         let reach = columns.iter().map(|column| column.reach().min(3)).collect();
-        let grid =
-            Grid { id: deal.id, states: States::new(deal.id.seeds()), shift: deal.shift, columns, reach, kernel };
+        let grid = Grid {
+            id: sharding.id,
+            states: States::new(sharding.id.seeds()),
+            shift: sharding.shift,
+            columns,
+            reach,
+            kernel,
+        };
         let mut parts = Vec::new();
-        for number in deal.hand(cluster.rank(), cluster.ranks()) {
-            let (states, rest) = memory.split_at_mut(deal.boards(number));
+        for number in sharding.of_rank(cluster.rank(), cluster.ranks()) {
+            let (states, rest) = memory.split_at_mut(sharding.boards(number));
             parts.push((number, states));
             memory = rest;
         }
         let shards =
             pool.install(|| parts.into_par_iter().map(|(number, states)| Shard::new(&grid, number, states)).collect());
-        let worker = |_| Ok(Worker::new(deal.shards(), reserve(deal.id, round + deal.overshoot())?));
+        let worker = |_| Ok(Worker::new(sharding.shards(), reserve(sharding.id, round + sharding.overshoot())?));
         let workers = (0..pool.current_num_threads()).map(worker).collect::<Result<_, BuildError>>()?;
-        Ok(Retro { grid, shards, cluster, pool, workers, courier: Courier::new(deal.shards(), cluster.ranks()), round })
+        Ok(Retro {
+            grid,
+            shards,
+            cluster,
+            pool,
+            workers,
+            remote: Exchange::new(sharding.shards(), cluster.ranks()),
+            round,
+        })
     }
 
     /// Forgets all that is known.
@@ -139,7 +159,7 @@ impl<'a> Retro<'a> {
 
     /// Bytes sent to other ranks so far.
     pub fn traffic(&self) -> u64 {
-        self.courier.sent
+        self.remote.sent
     }
 
     /// Has every shard `post` once, and applies all updates by `rules`. `post` returns the work it did.
@@ -149,7 +169,7 @@ impl<'a> Retro<'a> {
         post: impl Fn(&Grid, &mut Shard, &mut Worker) -> Result<u64, BuildError> + Sync,
         tick: Tick,
     ) -> Result<(), BuildError> {
-        let Retro { grid, shards, cluster, pool, workers, courier, round } = self;
+        let Retro { grid, shards, cluster, pool, workers, remote, round } = self;
         let mut posted = 0;
         loop {
             let queue = Mutex::new(shards[posted..].iter_mut());
@@ -167,14 +187,14 @@ impl<'a> Retro<'a> {
             posted = shards.len() - waiting;
 
             let outboxes: Vec<_> = workers.iter().map(|worker| &worker.outbox).collect();
-            courier.exchange(*cluster, &outboxes);
-            let courier = &*courier;
+            remote.exchange(*cluster, &outboxes);
+            let remote = &*remote;
             pool.install(|| {
                 shards.par_chunks_mut(16).with_max_len(1).for_each(|run| {
-                    let mail = |number| {
-                        outboxes.iter().flat_map(move |outbox| outbox.mail(number)).chain(courier.mail(number))
+                    let incoming = |number| {
+                        outboxes.iter().flat_map(move |outbox| outbox.for_shard(number)).chain(remote.for_shard(number))
                     };
-                    shard::receive(grid, run, mail, rules);
+                    shard::receive(grid, run, incoming, rules);
                 });
             });
 
@@ -206,7 +226,7 @@ impl<'a> Retro<'a> {
         self.rounds(&self.grid.states.capture_rules(), post, tick)
     }
 
-    /// Spreads the news of the boards that `pass` settles at `distance`, which settles those one
+    /// Spreads updates from the boards that `pass` settles at `distance`, which settles those one
     /// further. Returns the former, unless there are none.
     pub fn step(&mut self, pass: u8, distance: usize, tick: Tick) -> Result<Option<Level>, BuildError> {
         let (counts, first) = ([AtomicU64::new(0), AtomicU64::new(0)], AtomicU64::new(u64::MAX));
@@ -219,7 +239,7 @@ impl<'a> Retro<'a> {
             if shard.frontier.is_empty() {
                 return Ok(0);
             } else if start < first.load(Relaxed) {
-                let offsets = shard.frontier.iter().map(|news| u64::from(news & mail::OFFSET));
+                let offsets = shard.frontier.iter().map(|update| u64::from(update & updates::OFFSET));
                 first.fetch_min(start + offsets.min().unwrap_or(0), Relaxed);
             }
             let tally = shard.post_frontier(grid, worker);

@@ -1,11 +1,13 @@
 //! A run of rows with one owner: their states, the edges into them, and their frontier.
 
-use super::kernel::{self, Ahead, BATCH, Edges, Kernel, LANES, Lookup, Matches, Task};
-use super::mail::{CHUNK, KIND_SHIFT, OFFSET, Outbox};
+use super::kernel::{self, Ahead, Kernel};
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
+use super::task::{BATCH, Edges, LANES, Lookup, Matches, Task};
 use super::unmove::{self, Capture, Column};
-use kauri_solver::internal::{ROWS, TableId, set_bits};
+use super::updates::{CHUNK, KIND_SHIFT, OFFSET, Outbox};
+use kauri_rules::set_bits;
+use kauri_tablebase::{ROWS, TableId};
 use std::collections::HashMap;
 
 /// What all shards of a table share.
@@ -64,7 +66,7 @@ pub struct Shard<'a> {
     pub first_row: usize,
     /// A byte for each board, row by row.
     pub states: &'a mut [u8],
-    /// The boards settled at the distance in hand, as the news they send.
+    /// The boards settled at the distance in hand, as the updates they send.
     pub frontier: Vec<u32>,
     /// Those settled at the next distance.
     pub next: Vec<u32>,
@@ -72,7 +74,7 @@ pub struct Shard<'a> {
     /// One for each row, then one for each twin.
     lists: Vec<List>,
     /// Where the opponent has no cowrie, the same board with that opponent to move is the *twin*.
-    /// A pass takes no ply, so a board settles its twin and sends the twin's news with its own.
+    /// A pass takes no ply, so a board settles its twin and sends the twin's update with its own.
     /// These are the twins' rows, as edge targets.
     twins: Vec<u32>,
 }
@@ -176,7 +178,7 @@ impl<'a> Shard<'a> {
         }
     }
 
-    /// Posts the frontier's news to every board with a quiet move into it, and empties it.
+    /// Posts the frontier's updates to every board with a quiet move into it, and empties it.
     /// Returns how many boards it had, twins included: lost ones, then won ones.
     pub fn post_frontier(&mut self, grid: &Grid, worker: &mut Worker) -> [u64; 2] {
         let frontier = std::mem::take(&mut self.frontier);
@@ -188,17 +190,17 @@ impl<'a> Shard<'a> {
         // Exact for offsets of 27 bits, and far quicker than a division.
         let shift = KIND_SHIFT + width.next_power_of_two().ilog2();
         let reciprocal = (1u64 << shift).div_ceil(width.into());
-        let split = |news: u32| {
-            let row = ((u64::from(news & OFFSET) * reciprocal) >> shift) as u32;
-            (row, news - row * width)
+        let split = |update: u32| {
+            let row = ((u64::from(update & OFFSET) * reciprocal) >> shift) as u32;
+            (row, update - row * width)
         };
-        let mut won = frontier.iter().map(|news| news >> KIND_SHIFT).sum::<u32>();
+        let mut won = frontier.iter().map(|update| update >> KIND_SHIFT).sum::<u32>();
         let mut twins = Vec::new();
         for batch in frontier.chunks(BATCH) {
-            if !self.post_news(grid, batch.iter().map(|&news| split(news)), worker) {
+            if !self.post_updates(grid, batch.iter().map(|&update| split(update)), worker) {
                 continue;
             }
-            for (row, key) in batch.iter().map(|&news| split(news)) {
+            for (row, key) in batch.iter().map(|&update| split(update)) {
                 let twin = usize::from(self.lists[row as usize].twin);
                 if twin != 0 {
                     let (kind, column) = (key >> KIND_SHIFT, unmove::turned_column(&grid.columns, key & OFFSET));
@@ -209,13 +211,13 @@ impl<'a> Shard<'a> {
                 }
             }
         }
-        twins.chunks(BATCH).for_each(|batch| _ = self.post_news(grid, batch.iter().copied(), worker));
+        twins.chunks(BATCH).for_each(|batch| _ = self.post_updates(grid, batch.iter().copied(), worker));
         [(frontier.len() + twins.len()) as u64 - u64::from(won), won.into()]
     }
 
     /// Posts for at most [`BATCH`] boards, given by edge list and [`Task`] key. Says whether any has a twin.
     #[inline(never)]
-    fn post_news(&self, grid: &Grid, boards: impl Iterator<Item = (u32, u32)>, worker: &mut Worker) -> bool {
+    fn post_updates(&self, grid: &Grid, boards: impl Iterator<Item = (u32, u32)>, worker: &mut Worker) -> bool {
         let lookup = Lookup { edges: &self.edges, columns: &grid.columns, shift: grid.shift };
         let (lists, reach, tasks) = (&self.lists[..], &grid.reach[..], &mut *worker.tasks);
         let (mut count, mut twins) = (0, 0);
@@ -247,30 +249,30 @@ impl<'a> Shard<'a> {
     }
 }
 
-/// Applies the `mail` of each shard, given in parcels of at most [`CHUNK`] updates.
+/// Applies the `incoming` of each shard, given in chunks of at most [`CHUNK`] updates.
 /// The boards it settles join the next frontier.
-pub fn receive<'m, Mail: Iterator<Item = &'m [u32]>>(
+pub fn receive<'m, Chunks: Iterator<Item = &'m [u32]>>(
     grid: &Grid,
     mut shards: &mut [Shard],
-    mail: impl Fn(usize) -> Mail,
+    incoming: impl Fn(usize) -> Chunks,
     rules: &Rules,
 ) {
-    let count = |shard: &Shard| mail(shard.number).map(<[u32]>::len).sum::<usize>();
-    let (mut flags, mut parcels) = ([0; CHUNK], Vec::new());
+    let count = |shard: &Shard| incoming(shard.number).map(<[u32]>::len).sum::<usize>();
+    let (mut flags, mut chunks) = ([0; CHUNK], Vec::new());
     let (mut updates, mut fetched) = (shards.first().map_or(0, count), false);
     while let Some((shard, rest)) = shards.split_first_mut() {
         let next_updates = rest.first().map_or(0, count);
         let next = rest.first().filter(|next| updates > next_updates / 4 && next.is_swamped(next_updates));
         let mut stream: &[u8] = next.map_or(&[], |next| next.states);
         let share = stream.len().div_ceil(updates.max(1));
-        parcels.clear();
-        parcels.extend(mail(shard.number));
-        let parcel = |at: usize| parcels.get(at.wrapping_sub(1)).copied().unwrap_or_default();
-        for at in (0..=parcels.len()).filter(|_| updates > 0) {
-            let now = parcel(at);
+        chunks.clear();
+        chunks.extend(incoming(shard.number));
+        let chunk = |at: usize| chunks.get(at.wrapping_sub(1)).copied().unwrap_or_default();
+        for at in (0..=chunks.len()).filter(|_| updates > 0) {
+            let now = chunk(at);
             let (states, unread) = stream.split_at(stream.len().min(share * now.len()));
             stream = unread;
-            let ahead = Ahead { boards_of: if fetched { &[] } else { parcel(at + 1) }, parcel: parcel(at + 2), states };
+            let ahead = Ahead { boards_of: if fetched { &[] } else { chunk(at + 1) }, chunk: chunk(at + 2), states };
             kernel::apply(shard.states, rules, now, &ahead, &mut flags);
             // Doubling would let the frontiers outgrow the forecast.
             if shard.next.capacity() - shard.next.len() < now.len() {

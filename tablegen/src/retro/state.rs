@@ -1,4 +1,4 @@
-//! The byte that each board has while its table is solved, and how news changes it.
+//! The byte that each board has while its table is solved, and how an update changes it.
 //!
 //! With `s` seeds there are `2s + 2` values, numbered from the worst. Pass `p` finds the boards
 //! worth `p` (lost) and `2s + 1 - p` (won), so the extreme values come first.
@@ -11,20 +11,20 @@
 //! .. 256         won in this pass, at distance 1, 2, ...
 //! ```
 
-/// News for a board: a quiet move of it leads to a board that is lost for the opponent.
+/// The update for a board: a quiet move of it leads to a board that is lost for the opponent.
 pub const NEXT_LOST: u32 = 0;
-/// News for a board: a quiet move of it leads to a board that is won for the opponent.
+/// The update for a board: a quiet move of it leads to a board that is won for the opponent.
 pub const NEXT_WON: u32 = 1;
 
-/// News for a board whose mover must pass: the opponent then has a lost board.
+/// The update for a board whose mover must pass: the opponent then has a lost board.
 pub const TWIN_LOST: u32 = 2;
-/// News for a board whose mover must pass: the opponent then has a won board.
+/// The update for a board whose mover must pass: the opponent then has a won board.
 pub const TWIN_WON: u32 = 3;
 
-/// Set in a [`Rules`] entry when the news settles the board and has to be spread further.
+/// Set in a [`Rules`] entry when the update settles the board and has to be spread further.
 pub const SETTLED: u16 = 0x8000;
 
-/// The next state by kind of news and present state.
+/// The next state by kind of update and present state.
 pub type Rules = [[u16; 256]; 32];
 
 /// The meaning of state bytes for one number of seeds.
@@ -94,12 +94,12 @@ impl States {
         }))
     }
 
-    /// For news that one move is a capture; the kind of the news is the move's value.
+    /// For updates that say one move is a capture; the kind of the update is the move's value.
     pub fn capture_rules(self) -> Box<Rules> {
         self.rules(|value, best, moves| Some(self.open(best.max(value as u8), moves.saturating_sub(1)).into()))
     }
 
-    /// For news of the boards at `distance` in `pass`.
+    /// For updates from the boards at `distance` in `pass`.
     pub fn quiet_rules(self, pass: u8, distance: usize) -> Box<Rules> {
         let lost = u16::from(self.lost());
         let won = |distance: usize| lost + distance.min(self.longest()) as u16;

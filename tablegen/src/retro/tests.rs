@@ -1,4 +1,4 @@
-use super::kernel::{BATCH, Edges, Lookup, Matches, Task};
+use super::task::{BATCH, Edges, Lookup, Matches, Task};
 use super::*;
 use crate::cluster::Alone;
 
@@ -13,8 +13,9 @@ fn vector_kernels_equal_the_plain_ones() {
     let edges: Vec<Edges> = (0..50).map(|_| group()).collect();
     let lookup = Lookup { edges: &edges, columns: &columns, shift: 9 };
     for length in 0..=BATCH {
-        let tasks: Vec<Task> =
-            (0..length).map(|_| Task::new(rng.u16(..50), rng.u32(..2) << mail::KIND_SHIFT | rng.u32(..1365))).collect();
+        let tasks: Vec<Task> = (0..length)
+            .map(|_| Task::new(rng.u16(..50), rng.u32(..2) << updates::KIND_SHIFT | rng.u32(..1365)))
+            .collect();
         let (updates, flags): (Vec<u32>, Vec<u8>) = (0..length).map(|_| (rng.u32(..), rng.u8(..))).unzip();
         let states: Vec<u8> = (0..length.min(64)).map(|_| rng.u8(..5)).collect();
         let results = [best, Kernel::Portable].map(|kernel| {
@@ -30,12 +31,16 @@ fn vector_kernels_equal_the_plain_ones() {
 #[test]
 fn a_board_that_never_settles_is_found() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let deal = Deal::new(TableId::new(3, 0).unwrap());
+    let sharding = Sharding::new(TableId::new(3, 0).unwrap());
     let solve = |stuck: Option<usize>| {
-        let mut memory = vec![0; deal.boards(0)];
-        let mut retro =
-            Retro::new(deal, &mut memory, 1 << 10, Team { cluster: &Alone, pool: &pool, kernel: Kernel::best() })
-                .unwrap();
+        let mut memory = vec![0; sharding.boards(0)];
+        let mut retro = Retro::new(
+            sharding,
+            &mut memory,
+            1 << 10,
+            Executor { cluster: &Alone, pool: &pool, kernel: Kernel::best() },
+        )
+        .unwrap();
         retro.add_captures(|_, _| unreachable!("no table is lower"), &mut |_| Ok(())).unwrap();
         let states = retro.grid.states;
         if let Some(board) = stuck {
@@ -49,6 +54,6 @@ fn a_board_that_never_settles_is_found() {
     };
     let (unresolved, lost) = solve(None);
     assert_eq!(unresolved, None);
-    let board = (0..lost.len()).find(|&row| lost[row] && deal.id.board(row, 0).can_move()).unwrap();
+    let board = (0..lost.len()).find(|&row| lost[row] && sharding.id.board(row, 0).can_move()).unwrap();
     assert!(solve(Some(board)).0.is_some_and(|first| first <= board as u64));
 }

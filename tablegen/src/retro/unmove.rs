@@ -10,7 +10,7 @@
 //! opponent's pit has 0 or 1   pit has seeds      pit has none
 //! ```
 
-use kauri_solver::internal::{COLUMNS, ROWS, TableId, layouts};
+use kauri_tablebase::{COLUMNS, ROWS, TableId, layouts};
 use std::collections::HashMap;
 
 const EMPTY: u32 = 1;

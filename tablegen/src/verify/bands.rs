@@ -1,8 +1,8 @@
 //! Entries for the deep check, from a bounded cache of whole decoded bands.
 
 use super::entry::Entries;
-use kauri_solver::internal::{Board, COLUMNS, ROWS, SIDE, TableFile, TableId};
-use kauri_solver::{TableError, Value};
+use kauri_rules::{Board, Value};
+use kauri_tablebase::{COLUMNS, ROWS, SIDE, TableError, TableFile, TableId};
 use std::sync::Arc;
 
 /// The values of a band, and its stored distances.

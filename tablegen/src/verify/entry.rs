@@ -6,8 +6,8 @@
 
 use super::missing;
 use crate::stats::position_of;
-use kauri_solver::internal::{Board, Kind, TableFile, TableId};
-use kauri_solver::{Outcome, TableError, Tables, Value};
+use kauri_rules::{Board, Outcome, Value};
+use kauri_tablebase::{Kind, TableError, TableFile, TableId, Tablebase};
 
 /// Stored entries.
 pub trait Entries {
@@ -17,7 +17,7 @@ pub trait Entries {
 }
 
 /// Entries read as any program reads them.
-pub struct Probes<'a>(pub &'a Tables);
+pub struct Probes<'a>(pub &'a Tablebase);
 
 impl Probes<'_> {
     fn missing(&self, board: &Board, kind: Kind) -> TableError {

@@ -7,16 +7,16 @@ use crate::published;
 use crate::stats::board_at;
 use bands::{BandCache, decode_band};
 use entry::{Probes, check_board};
-use kauri_solver::internal::{
-    DISTANCES, Flaw, Header, Kind, Plane, SIDE, Summary, TableFile, TableId, add_hashes, bands, free_memory, shown,
+use kauri_tablebase::{
+    DISTANCES, FileFault, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, Tablebase, add_hashes,
+    bands, free_memory, shown,
 };
-use kauri_solver::{TableError, Tables};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// Bands whose checksums are checked before their pages are given back.
 const SWEEP: usize = 256;
-/// What `--deep` may keep unpacked where the system does not say what is free.
+/// What a deep check may keep unpacked where the system does not say what is free.
 const FALLBACK_CACHE: u64 = 4 << 30;
 
 /// Both files of a table, if they belong together and claim the published content.
@@ -183,7 +183,7 @@ impl Verifier {
             Depth::Files => Ok(0),
             Depth::Deep => self.check_all(files, progress).map(|()| id.boards()),
             Depth::Sample { boards, seed } => {
-                let tables = Tables::open(&self.dir)?;
+                let tables = Tablebase::open(&self.dir)?;
                 first_fault(boards.div_ceil(256) as usize, |batch| {
                     let mut rng = fastrand::Rng::with_seed(seed ^ (batch as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
                     let count = (boards - 256 * batch as u64).min(256);
@@ -208,7 +208,7 @@ impl Verifier {
             let rows = band * SIDE..id.rows().min((band + 1) * SIDE);
             for cowries in rows.clone().map(|row| id.board(row, 0).cowries()) {
                 for &seeds in &layouts {
-                    let board = kauri_solver::internal::Board::new(seeds, cowries);
+                    let board = kauri_rules::Board::new(seeds, cowries);
                     histogram[usize::from(check_board(&mut reader, files, &board)?)] += 1;
                 }
                 reader.let_go();
@@ -275,5 +275,5 @@ fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Su
 
 /// The error for a table file that should be in `dir` and is not.
 fn missing(dir: &Path, id: TableId, kind: Kind) -> TableError {
-    Flaw::Missing.at(&kind.path(dir, id), id)
+    FileFault::Missing.at(&kind.path(dir, id), id)
 }

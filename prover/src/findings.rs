@@ -1,0 +1,146 @@
+//! What is known of a position and its moves.
+
+use crate::estimate::Deepening;
+use crate::line::{self, Line};
+use crate::node::{Edge, Node};
+use crate::progress::Advice;
+use crate::proof::{MoveProof, Proof};
+use crate::store::ProofStore;
+use crate::worker::Worker;
+use kauri_rules::Outcome;
+
+/// What a search has found so far. All of it is for the player to move.
+#[derive(Clone, Debug)]
+pub struct Findings {
+    root: Node,
+    proof: Option<Proof>,
+    /// By pit.
+    moves: [Option<MoveProof>; 6],
+    advice: Option<Advice>,
+    /// The line, and the proof and first move that it was read from.
+    line: Option<(Line, Proof, MoveProof)>,
+    pub(crate) deepening: Deepening,
+    pub(crate) nodes: u64,
+}
+
+impl Findings {
+    /// What the rules, the tables and the store say of each move.
+    pub(crate) fn new(worker: &mut Worker<impl ProofStore>, root: &Node) -> Findings {
+        let deepening = Deepening::new(worker, root);
+        let mut findings =
+            Findings { root: *root, proof: None, moves: [None; 6], advice: None, line: None, deepening, nodes: 0 };
+        worker.visit(1);
+        for edge in root.edges().filter(|edge| worker.shared.covers(&edge.node)) {
+            findings.add_next(&edge, Proof::by_table(&edge.node, worker.shared.tables));
+        }
+        findings.recall(worker);
+        findings
+    }
+
+    /// Keeps a move's proof if it is the shortest.
+    fn add_move(&mut self, proof: Option<MoveProof>) {
+        if let Some(proof) = proof {
+            let old = &mut self.moves[usize::from(proof.pit())];
+            *old = old.filter(|old| old.length() <= proof.length()).or(Some(proof));
+        }
+        let wins = self.moves.iter().flatten().filter(|proof| proof.outcome() == Outcome::Win);
+        let advised = wins.filter(|proof| self.advice.is_none_or(|advice| advice.allows(proof.pit())));
+        self.proof = match advised.min_by_key(|proof| proof.length()) {
+            Some(shortest) => Proof::by_winning_move(shortest),
+            None => Proof::by_every_move(&self.root, self.moves.iter().flatten()),
+        };
+        if self.proof.is_none() {
+            self.deepening.retain(|edge| self.moves[usize::from(edge.pit)].is_none());
+        }
+    }
+
+    /// Takes in a proof of the position after a move.
+    pub(crate) fn add_next(&mut self, edge: &Edge, next: Option<Proof>) {
+        self.add_move(next.and_then(|next| MoveProof::new(&self.root, edge.pit, &next)));
+    }
+
+    /// Takes in a proof of the position itself.
+    pub(crate) fn add(&mut self, proof: Option<Proof>) {
+        (0..6).for_each(|pit| self.add_move(proof.and_then(|proof| proof.of_move(pit))));
+    }
+
+    pub(crate) fn add_advice(&mut self, advice: Advice) {
+        self.advice = Some(advice);
+        self.add(Some(advice.proof));
+    }
+
+    /// Takes in what the store has of each move.
+    pub(crate) fn recall(&mut self, worker: &Worker<impl ProofStore>) {
+        self.root.edges().for_each(|edge| self.add_next(&edge, worker.known(&edge.node)));
+    }
+
+    /// The moves that are not proved.
+    pub(crate) fn open_moves(&self) -> Vec<Edge> {
+        self.root.edges().filter(|edge| self.moves[usize::from(edge.pit)].is_none()).collect()
+    }
+
+    /// Whether the position is won, and no move is proved to make progress yet.
+    pub(crate) fn needs_advice(&self) -> bool {
+        self.advice.is_none() && self.proof.is_some_and(|proof| proof.outcome() == Outcome::Win)
+    }
+
+    /// Reads the line again if the move to play, or its proof, has changed.
+    pub(crate) fn update_line(&mut self, worker: &mut Worker<impl ProofStore>) {
+        let Some(proof) = self.proof else { return };
+        let moves = || self.moves.iter().flatten();
+        let first = match proof.winning_pit() {
+            Some(pit) => moves().find(|first| first.pit() == pit),
+            None => moves().rev().max_by_key(|defence| defence.within()),
+        };
+        if let Some(first) = first
+            && self.line.as_ref().is_none_or(|(line, _, old)| old.pit() != first.pit() || proof.within() < line.within)
+        {
+            self.line = Some((line::follow(worker, &proof, first), proof, *first));
+        }
+    }
+
+    /// The proof of the position.
+    pub fn proof(&self) -> Option<&Proof> {
+        self.line.as_ref().map(|(_, proof, _)| proof).or(self.proof.as_ref())
+    }
+
+    /// The proof of one move.
+    pub fn move_proof(&self, pit: usize) -> Option<&MoveProof> {
+        self.moves.get(pit)?.as_ref()
+    }
+
+    /// The line of the position's proof. It starts with the move to play: the advised win, or the longest defence.
+    pub fn line(&self) -> Option<&Line> {
+        self.line.as_ref().map(|(line, ..)| line)
+    }
+
+    /// Whether the first move of the line is proved to bring a win nearer.
+    pub fn makes_progress(&self) -> bool {
+        self.line.as_ref().is_some_and(|(_, _, first)| {
+            let next = self.root.play(first.pit().into()).node;
+            let advised = self.advice.is_some_and(|advice| advice.allows(first.pit()));
+            first.outcome() == Outcome::Win && (next.seeds < self.root.seeds || next.decided().is_some() || advised)
+        })
+    }
+
+    /// A guess: the pits that are not proved lost, most promising first.
+    pub fn promising_pits(&self) -> impl Iterator<Item = usize> {
+        self.deepening.moves.iter().map(|(_, edge)| edge.pit.into())
+    }
+
+    /// A guess: the final margin, in hundredths of a seed.
+    pub fn estimated_margin(&self) -> i32 {
+        let (lead, seeds) = (100 * i32::from(self.root.lead), 100 * i32::from(self.root.seeds));
+        self.deepening.margin.clamp(lead - seeds, lead + seeds)
+    }
+
+    /// The depth that the guesses come from, in plies.
+    pub fn depth(&self) -> u32 {
+        self.deepening.depth
+    }
+
+    /// The nodes visited.
+    pub fn nodes(&self) -> u64 {
+        self.nodes
+    }
+}

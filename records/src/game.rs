@@ -1,0 +1,176 @@
+//! A game with its tags, marks and comments.
+
+use kauri_rules::{IllegalMove, Move, ParseError, Position, Sowing};
+
+/// Why a game, or the rest of a file, cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordError {
+    /// The text is not a legal game.
+    #[error("line {line}{}: {reason}", ply.map_or(String::new(), |ply| format!(", ply {ply}")))]
+    #[non_exhaustive]
+    Invalid {
+        /// The line, from 1.
+        line: usize,
+        /// The sowing at fault, from 1.
+        ply: Option<usize>,
+        /// The cause, safe to show on a terminal.
+        reason: String,
+        /// The fault of the starting position, if that is the cause.
+        position: Option<ParseError>,
+    },
+    /// The source failed.
+    #[error(transparent)]
+    Io(std::io::Error),
+}
+
+/// One sowing of a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ply {
+    /// The move.
+    pub played: Move,
+    /// What it did.
+    pub sowing: Sowing,
+    /// Its line in the file, from 1; 0 if it was not read from one.
+    pub line: usize,
+    /// The writer's mark, such as `!?`.
+    pub mark: String,
+    /// The comments after it.
+    pub comments: Vec<String>,
+}
+
+/// A disagreement between a record and the rules that leaves the moves legal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The sowing, from 1.
+    pub ply: usize,
+    /// Its line.
+    pub line: usize,
+    /// What the record says and what the rules say.
+    pub message: String,
+}
+
+/// What a [`Note`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NoteKind {
+    /// The text is from the file and was not read as moves.
+    Skipped,
+    /// The text explains a choice the reader made, or a doubt it has.
+    Reading,
+}
+
+/// Something to tell the user about how a record was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// The line, from 1.
+    pub line: usize,
+    /// What `text` is.
+    pub kind: NoteKind,
+    /// The skipped text or the explanation.
+    pub text: String,
+}
+
+/// A legal game. Its texts are as the file had them, so escape them before showing them.
+///
+/// `Display` writes it as a record that [`Records`](crate::Records) reads back.
+///
+/// ```
+/// use kauri_records::Game;
+/// use kauri_rules::Position;
+///
+/// let mut game = Game::new(Position::START);
+/// game.play("a".parse()?)?;
+/// game.play("B".parse()?)?;
+/// assert_eq!(game.to_string(), "1. a B\n");
+/// assert_eq!(game.end(), Position::START.play_line("aB")?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Game {
+    /// The line of its first tag or move, from 1; 0 if it was not read from a file.
+    pub line: usize,
+    /// The line of prose that heads it.
+    pub title: Option<String>,
+    /// Its tags in order, without the starting position.
+    pub tags: Vec<(String, String)>,
+    /// The comments before the first move.
+    pub comments: Vec<String>,
+    /// The position before the first move.
+    pub start: Position,
+    /// The sowings; passes are not among them.
+    pub plies: Vec<Ply>,
+    /// Where the record disagrees with the rules.
+    pub warnings: Vec<Warning>,
+    /// What was skipped, and how doubtful text was read.
+    pub notes: Vec<Note>,
+}
+
+impl Game {
+    /// A game with no moves yet.
+    pub fn new(start: Position) -> Game {
+        let (tags, comments, plies, warnings, notes) = Default::default();
+        Game { line: 0, title: None, tags, comments, start, plies, warnings, notes }
+    }
+
+    /// Adds a move.
+    pub fn play(&mut self, played: Move) -> Result<(), IllegalMove> {
+        let sowing = self.end().try_play(played)?;
+        self.plies.push(Ply { played, sowing, line: 0, mark: String::new(), comments: Vec::new() });
+        Ok(())
+    }
+
+    /// The position after the last move.
+    pub fn end(&self) -> Position {
+        self.plies.last().map_or(self.start, |last| last.sowing.position)
+    }
+
+    /// The starting position, then the position after each move.
+    pub fn positions(&self) -> impl Iterator<Item = Position> {
+        std::iter::once(self.start).chain(self.plies.iter().map(|ply| ply.sowing.position))
+    }
+
+    /// The value of a tag, whatever the case of its name.
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// Judges every move: `kauri_records::Solver::grade`, with the tables given apart.
+    ///
+    /// The arguments are that crate's `&Tables`, `&mut Solver` and `&Limits`, and the result is its
+    /// `Result<Grading, TableError>`.
+    pub fn grade<S>(
+        &self,
+        tables: &<Game as Gradable<S>>::Tables,
+        solver: &mut S,
+        limits: &<Game as Gradable<S>>::Limits,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> <Game as Gradable<S>>::Result
+    where
+        Game: Gradable<S>,
+    {
+        self.grade_with(tables, solver, limits, progress)
+    }
+}
+
+/// Lets `kauri-solver` supply [`Game::grade`], although this crate knows nothing of solving.
+///
+/// It must have just that one implementation: only then is `S` inferred, so that arguments such as `&Arc<Tables>` coerce.
+#[doc(hidden)]
+pub trait Gradable<S> {
+    type Tables;
+    type Limits;
+    type Result;
+
+    fn grade_with(
+        &self,
+        tables: &Self::Tables,
+        solver: &mut S,
+        limits: &Self::Limits,
+        progress: &mut dyn FnMut(usize, usize),
+    ) -> Self::Result;
+}

@@ -1,0 +1,69 @@
+//! Grades in words, and as marks and comments in a game.
+
+use crate::grade::{Grade, Grading, Verdict};
+use kauri_records::Game;
+use kauri_rules::{Move, Outcome, Side};
+
+/// Starts the comments written here, so that a second run replaces them.
+const OWN_COMMENT: &str = "kauri: ";
+
+/// `a`, `a or b`, `a, b or c`.
+pub fn alternatives(moves: &[Move]) -> String {
+    let letters: Vec<String> = moves.iter().map(Move::to_string).collect();
+    match letters.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
+        _ => letters.concat(),
+    }
+}
+
+impl Grade {
+    /// What was wrong with a blunder or an inaccuracy, such as `turns a win into a loss; better was a or c`.
+    pub fn criticism(&self) -> Option<String> {
+        let harm = match (self.verdict, self.cost()) {
+            (Verdict::Blunder, _) => "turns a win into a loss".to_owned(),
+            (Verdict::Inaccuracy, Some(0)) => "gives up the tie-break".to_owned(),
+            // Every seed changes the margin by two.
+            (Verdict::Inaccuracy, Some(seeds)) => format!("costs {seeds} seeds of margin"),
+            _ => return None,
+        };
+        Some(if self.better.is_empty() { harm } else { format!("{harm}; better was {}", alternatives(&self.better)) })
+    }
+
+    /// The table value lost, in seeds of margin.
+    pub(crate) fn cost(&self) -> Option<u8> {
+        self.value_before.zip(self.value_after).map(|(best, got)| best.net.abs_diff(got.net))
+    }
+}
+
+impl Grading {
+    /// The graded game with `??` on blunders, `?!` on inaccuracies, and comments that say why.
+    pub fn annotate(&self, mut game: Game) -> Game {
+        let turning_points = [self.first_won(), self.won_for_good()];
+        for ((ply, grade), plies) in game.plies.iter_mut().zip(&self.moves).zip(1..) {
+            ply.comments.retain(|comment| !comment.starts_with(OWN_COMMENT));
+            let mut remarks = Vec::new();
+            if let Some(criticism) = grade.criticism() {
+                let mark = if grade.verdict == Verdict::Blunder { "??" } else { "?!" };
+                let theirs = std::mem::replace(&mut ply.mark, mark.to_owned());
+                ply.comments.extend((!theirs.is_empty() && theirs != mark).then(|| format!("first marked {theirs}")));
+                remarks.push(format!("{}, {criticism}", grade.verdict.name()));
+            } else if grade.before == Some(Outcome::Loss) && ply.mark.starts_with('?') {
+                remarks.push("the position was already lost".to_owned());
+            }
+            if let Some((_, winner)) = turning_points.iter().flatten().find(|(after, _)| *after == plies) {
+                remarks.push(format!("{winner} has a proved win"));
+            }
+            // The record is written with the true captures, so what it said before is kept as a comment.
+            for warning in game.warnings.iter().filter(|warning| warning.ply == plies) {
+                ply.comments.retain(|comment| *comment != warning.message);
+                ply.comments.push(warning.message.clone());
+            }
+            ply.comments.extend((!remarks.is_empty()).then(|| format!("{OWN_COMMENT}{}", remarks.join("; "))));
+        }
+        let end = game.end();
+        if end.winner().is_some() && game.tag("Result").is_none() {
+            game.tags.push(("Result".into(), format!("{}-{}", end.store(Side::South), end.store(Side::North))));
+        }
+        game
+    }
+}

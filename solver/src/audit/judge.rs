@@ -1,0 +1,88 @@
+//! The two parties to an audit.
+
+use crate::analysis::Analysis;
+use crate::grade::Grading;
+use crate::limits::Limits;
+use crate::solver::Solver;
+use kauri_records::Game;
+use kauri_rules::{IllegalMove, Move, Position, Sowing};
+use kauri_tablebase::TableError;
+use std::time::Duration;
+
+/// Whatever chooses moves. Any closure from a position to a move is one.
+pub trait Player {
+    /// Why it gave no move.
+    type Error;
+
+    /// Called before each game, and before each single position.
+    fn new_game(&mut self) {}
+
+    /// Its move at the end of `game`, which is not decided.
+    fn choose(&mut self, game: &Game) -> Result<Move, Self::Error>;
+}
+
+impl<F: FnMut(&Position) -> Move> Player for F {
+    type Error = std::convert::Infallible;
+
+    fn choose(&mut self, game: &Game) -> Result<Move, Self::Error> {
+        Ok(self(&game.end()))
+    }
+}
+
+/// Why a step of an audit was not finished. The figures so far are unharmed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AuditError<E> {
+    /// The player gave no move.
+    #[error(transparent)]
+    Player(E),
+    /// The player gave an illegal move.
+    #[error("the move is illegal in {0}: {1}")]
+    Illegal(Position, IllegalMove),
+    /// A table cannot be read.
+    #[error(transparent)]
+    Table(#[from] TableError),
+    /// The judge's [`Limits::stop`] was set.
+    #[error("the audit was stopped")]
+    Stopped,
+}
+
+/// The player's move, and what it does.
+pub(super) fn ask<P: Player>(player: &mut P, game: &Game) -> Result<(Move, Sowing), AuditError<P::Error>> {
+    let (played, position) = (player.choose(game).map_err(AuditError::Player)?, game.end());
+    Ok((played, position.try_play(played).map_err(|reason| AuditError::Illegal(position, reason))?))
+}
+
+/// A solver, and what it may spend on judging one position.
+#[derive(Debug)]
+pub struct Judge {
+    pub(super) solver: Solver,
+    limits: Limits,
+}
+
+impl Judge {
+    /// A judge with these limits for each position.
+    pub fn new(solver: Solver, limits: Limits) -> Judge {
+        Judge { solver, limits: limits.with_position_only(true) }
+    }
+
+    fn unless_stopped<T, E>(&self, result: T) -> Result<T, AuditError<E>> {
+        if self.limits.is_stopped() { Err(AuditError::Stopped) } else { Ok(result) }
+    }
+
+    /// With `time` in place of the judge's own, if given.
+    pub(super) fn analyse<E>(
+        &mut self,
+        position: &Position,
+        time: Option<Duration>,
+    ) -> Result<Analysis, AuditError<E>> {
+        let analysis =
+            self.solver.analyse(position, &Limits { time: time.or(self.limits.time), ..self.limits.clone() })?;
+        self.unless_stopped(analysis)
+    }
+
+    pub(super) fn grade<E>(&mut self, game: &Game) -> Result<Grading, AuditError<E>> {
+        let grading = self.solver.grade(game, &self.limits, &mut |_, _| {})?;
+        self.unless_stopped(grading)
+    }
+}

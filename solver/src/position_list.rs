@@ -1,0 +1,83 @@
+//! Reading one position a line.
+
+use kauri_records::{LineFault, Lines};
+use kauri_rules::{ParseError, Position};
+use std::io::{self, Read};
+
+/// The longest line. A position has under 80 bytes, and its JSON answer a few thousand.
+const MAX_LINE: usize = 4096;
+
+/// Why a line of a [`PositionList`] gives no position.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ListError {
+    /// The text is not a position.
+    #[error(transparent)]
+    Position(#[from] ParseError),
+    /// The line is over the limit.
+    #[error("the line is longer than {MAX_LINE} bytes")]
+    TooLong,
+    /// The line holds zero bytes.
+    #[error("this is not text; save the positions as plain text")]
+    Binary,
+}
+
+/// A line of a [`PositionList`] that is not blank.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Listed {
+    /// The line, from 1.
+    pub line: usize,
+    /// What [`Position::read`] makes of it.
+    pub read: Result<(Position, bool), ListError>,
+}
+
+/// Positions, one a line: bare, or as the `position` field of a JSON object. `#` starts a comment.
+///
+/// Each is given as soon as its line ends. The lines after a bad one still follow.
+///
+/// ```
+/// use kauri_solver::{Position, PositionList};
+///
+/// let mut list = PositionList::new("# openings\nstart\nstop".as_bytes(), false);
+/// assert_eq!(list.next().unwrap()?.read?, (Position::START, false));
+/// assert!(list.next().unwrap().is_ok_and(|bad| bad.line == 3 && bad.read.is_err()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct PositionList<R> {
+    lines: Lines<R>,
+    reduced: bool,
+}
+
+impl<R: Read> PositionList<R> {
+    /// Reads the encodings that [`Records`](crate::Records) does. `reduced` allows smaller games.
+    pub fn new(source: R, reduced: bool) -> PositionList<R> {
+        PositionList { lines: Lines::new(source, MAX_LINE), reduced }
+    }
+
+    fn read(&self, line: &str) -> Option<Result<(Position, bool), ListError>> {
+        let object = serde_json::from_str::<serde_json::Value>(line).unwrap_or_default();
+        let text = object["position"].as_str().unwrap_or(line.split('#').next().unwrap_or_default());
+        // A spreadsheet's empty row has its separators still.
+        let blank = !object.is_object() && text.chars().all(|c| c.is_whitespace() || c == ',' || c == ';');
+        (!blank).then(|| Ok(Position::read(text, self.reduced)?))
+    }
+}
+
+impl<R: Read> Iterator for PositionList<R> {
+    type Item = io::Result<Listed>;
+
+    fn next(&mut self) -> Option<io::Result<Listed>> {
+        loop {
+            let read = match self.lines.next()? {
+                Ok(line) => self.read(&line),
+                Err(LineFault::TooLong) => Some(Err(ListError::TooLong)),
+                Err(LineFault::Binary) => Some(Err(ListError::Binary)),
+                Err(LineFault::Io(error)) => return Some(Err(error)),
+            };
+            if let Some(read) = read {
+                return Some(Ok(Listed { line: self.lines.number(), read }));
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The library as programs use it.
+
+use kauri_solver::audit::{AuditError, Judge, SampleKind, Sampler, Tally};
+use kauri_solver::{
+    Game, Grading, Limits, Move, Position, PositionList, Records, Solver, SolverOptions, TableError, Tables, json,
+};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+fn covered() -> Position {
+    Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true).unwrap().0
+}
+
+fn copy_table(name: &str, to: &Path) {
+    std::fs::copy(Path::new("tests/tables").join(name), to.join(name)).unwrap();
+}
+
+#[test]
+fn a_table_that_was_missing_is_found_once_it_is_there() {
+    let dir = tempfile::tempdir().unwrap();
+    let tables = Tables::open_strict(dir.path()).unwrap();
+    assert_eq!((tables.probe(&covered()).unwrap(), tables.largest(2)), (None, None));
+    copy_table("c02-s02.values", dir.path());
+    std::thread::sleep(Duration::from_millis(2));
+    assert_eq!(tables.probe(&covered()).unwrap().map(|probe| (probe.value.net, probe.distance)), Some((2, None)));
+    copy_table("c02-s02.distances", dir.path());
+    std::thread::sleep(Duration::from_millis(2));
+    assert_eq!((tables.probe(&covered()).unwrap().unwrap().distance, tables.largest(2)), (Some(1), Some(2)));
+}
+
+#[test]
+fn strict_calls_name_what_the_lenient_ones_pass_over() {
+    let dir = tempfile::tempdir().unwrap();
+    copy_table("c02-s00.values", dir.path());
+    let tables = Tables::open_strict(dir.path()).unwrap();
+    let missing = |result| match result {
+        Err(TableError::Missing { path, .. }) => path.file_name().unwrap().to_owned(),
+        other => panic!("{other:?}"),
+    };
+    assert!(
+        tables.unpack_strict(2, 0).is_ok()
+            && tables.unpack_with_distances(2, 1).is_ok()
+            && tables.unpack(0, 99).is_ok()
+    );
+    assert_eq!(missing(tables.unpack_strict(2, 1)), "c02-s01.values");
+    assert_eq!(missing(tables.unpack_with_distances_strict(2, 0)), "c02-s00.distances");
+    assert!(matches!(tables.unpack_strict(0, 99), Err(TableError::OutOfRange { seeds: 99, .. })));
+}
+
+/// `Game` lives in another crate than `Solver`, and must still take what coerces to the released signature.
+#[test]
+fn game_grade_keeps_its_released_form() {
+    type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+    let grade: fn(&Game, &Tables, &mut Solver, &Limits, Progress) -> Result<Grading, TableError> = Game::grade;
+    let (tables, limits) = (Arc::new(Tables::none()), Box::new(Limits::time(Duration::ZERO)));
+    let solver = Mutex::new(Solver::new(tables.clone(), &SolverOptions::default()));
+    let game = Records::new("1. a B".as_bytes()).next().unwrap().unwrap();
+    let coerced = game.grade(&tables, &mut solver.lock().unwrap(), &limits, &mut |_, _| {}).unwrap();
+    assert_eq!(coerced, grade(&game, &tables, &mut solver.lock().unwrap(), &limits, &mut |_, _| {}).unwrap());
+}
+
+#[test]
+fn any_closure_can_be_audited() {
+    let tables = Arc::new(Tables::none());
+    let solver = Solver::new(tables.clone(), &SolverOptions::default().with_threads(1).with_hash_bytes(1 << 20));
+    let (mut judge, mut tally) = (Judge::new(solver, Limits::default().with_nodes(20_000)), Tally::default());
+    for won in Sampler::new(SampleKind::Midgame, 2, tables.clone()).take(5).map(Result::unwrap) {
+        let losing = won.moves.iter().find(|m| m.outcome == Some(kauri_solver::Outcome::Loss)).unwrap().played;
+        for played in [won.moves[0].played, losing, losing] {
+            tally.test(&mut judge, &mut |_: &Position| played, &won).unwrap();
+        }
+        let wrong_side = &mut |position: &Position| Move::new(position.to_move().opponent(), 0).unwrap();
+        assert!(matches!(tally.test(&mut judge, wrong_side, &won), Err(AuditError::Illegal(..))));
+    }
+    let object = serde_json::to_value(json::Audit::from(&tally)).unwrap();
+    assert_eq!([&object["kept"], &object["thrown"], &object["positions"]], [5, 10, 15]);
+    assert!(Sampler::new(SampleKind::Table, 1, tables).next().is_none());
+}
+
+#[test]
+fn a_list_is_read_alike_in_every_encoding_however_its_bytes_arrive() {
+    struct Trickle<'a>(&'a [u8]);
+    impl std::io::Read for Trickle<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            self.0.read(&mut buffer[..1])
+        }
+    }
+    let answer =
+        serde_json::to_string(&json::Query::new(&Tables::none().analyse(&Position::START).unwrap(), false)).unwrap();
+    for mark in ["", "\u{feff}"] {
+        let text = format!("{mark}# Süd 🐚\r\n“start”\r{answer}\n");
+        let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+        let utf32 = |bytes: fn(u32) -> [u8; 4]| text.chars().map(u32::from).flat_map(bytes).collect::<Vec<u8>>();
+        for bytes in [
+            text.clone().into_bytes(),
+            utf16(u16::to_le_bytes),
+            utf16(u16::to_be_bytes),
+            utf32(u32::to_le_bytes),
+            utf32(u32::to_be_bytes),
+        ] {
+            let listed = PositionList::new(Trickle(&bytes), false)
+                .map(Result::unwrap)
+                .map(|listed| (listed.line, listed.read.unwrap().0));
+            assert_eq!(listed.collect::<Vec<_>>(), [(2, Position::START), (3, Position::START)]);
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Numbering the boards of a table.
+//!
+//! A table is a grid: a row for each layout of the cowries, a column for each layout of the seeds.
+//! Layouts are numbered in lexicographic order of their pit counts, read in a fixed order of pits.
+
+use kauri_rules::{Board, MAX_COWRIES};
+use kauri_rules::{Outcome, Value};
+
+/// The most seeds a table can have.
+pub const MAX_TABLE_SEEDS: u8 = 10;
+
+/// `WAYS[pits][n]`: the layouts of `n` pieces in `pits` pits.
+static WAYS: [[u32; 16]; 13] = {
+    let mut ways = [[0; 16]; 13];
+    ways[0][0] = 1;
+    let mut cell = 16;
+    while cell < 13 * 16 {
+        let (pits, n) = (cell / 16, cell % 16);
+        ways[pits][n] = ways[pits - 1][n] + if n > 0 { ways[pits][n - 1] } else { 0 };
+        cell += 1;
+    }
+    ways
+};
+
+/// An order of the pits, most significant first.
+#[derive(Clone, Copy, Debug)]
+pub struct Order([usize; 12]);
+
+/// Numbers cowrie layouts: A B C D a b c d E F e f. Of the orders measured, these two compress best.
+pub const ROWS: Order = Order([6, 7, 8, 9, 0, 1, 2, 3, 10, 11, 4, 5]);
+/// Numbers seed layouts: f e d c b a F E D C B A.
+pub const COLUMNS: Order = Order([5, 4, 3, 2, 1, 0, 11, 10, 9, 8, 7, 6]);
+
+/// The layouts of `pieces` pieces, at most 12, in the twelve pits.
+pub fn layouts(pieces: u8) -> usize {
+    WAYS[12][usize::from(pieces)] as usize
+}
+
+impl Order {
+    /// The number of a layout of at most 12 pieces.
+    #[inline(always)]
+    pub fn rank(&self, pits: &[u8; 12]) -> usize {
+        // The layouts that come later are those that, at some place, leave fewer pieces for the rest.
+        let (mut rest, mut later) = (0, 0);
+        for place in (1..12).rev() {
+            rest += usize::from(pits[self.0[place]]);
+            later += WAYS[13 - place][rest & 15] - WAYS[12 - place][rest & 15];
+        }
+        let all = WAYS[12][(rest + usize::from(pits[self.0[0]])) & 15];
+        (all - 1 - later) as usize
+    }
+
+    /// The layout of `pieces` pieces that has this number.
+    pub fn unrank(&self, pieces: u8, rank: usize) -> [u8; 12] {
+        let (mut pits, mut rest, mut rank) = ([0; 12], usize::from(pieces), rank as u32);
+        for (place, &pit) in self.0[..11].iter().enumerate() {
+            while rank >= WAYS[11 - place][rest] {
+                rank -= WAYS[11 - place][rest];
+                rest -= 1;
+                pits[pit] += 1;
+            }
+        }
+        pits[self.0[11]] = rest as u8;
+        pits
+    }
+
+    /// For `count` layouts from `first` on, at most 64: the two that each is predicted from.
+    ///
+    /// Layouts are named by their place in the run, from 1; 0 is none. A parent has one piece one
+    /// place further on in the order, and the nearest two within the run are taken. Failing those,
+    /// the first is the layout before, and the second is the first's first.
+    pub(crate) fn parents(&self, pieces: u8, first: usize, count: usize) -> [[u8; 2]; 64] {
+        let pits = self.unrank(pieces, first);
+        let mut places = self.0.map(|pit| pits[pit]);
+        let mut parents = [[0; 2]; 64];
+        for at in 0..count {
+            let (mut found, mut rest) = (0, 0);
+            for place in (0..11).rev() {
+                rest += usize::from(places[place + 1]);
+                let back = WAYS[11 - place][rest] as usize;
+                if back > at || found == 2 {
+                    break;
+                } else if places[place] > 0 {
+                    parents[at][found] = (at + 1 - back) as u8;
+                    found += 1;
+                }
+            }
+            if found == 0 {
+                parents[at][0] = at as u8;
+            }
+            if found < 2 && at > 0 {
+                parents[at][1] = parents[usize::from(parents[at][0]) - 1][0];
+            }
+            if let Some(last) = places.iter().rposition(|&held| held > 0).filter(|&last| last > 0) {
+                places[last - 1] += 1;
+                places[11] = std::mem::take(&mut places[last]) - 1;
+            }
+        }
+        parents
+    }
+}
+
+/// Names a table: every board with these numbers of cowries and seeds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TableId {
+    cowries: u8,
+    seeds: u8,
+}
+
+impl TableId {
+    /// The table, if the format allows one of that size.
+    #[inline]
+    pub fn new(cowries: u8, seeds: u8) -> Option<TableId> {
+        ((1..=MAX_COWRIES).contains(&cowries) && seeds <= MAX_TABLE_SEEDS).then_some(TableId { cowries, seeds })
+    }
+
+    /// Every table the format allows, by cowries and then seeds.
+    pub fn all() -> impl Iterator<Item = TableId> {
+        (1..=MAX_COWRIES).flat_map(|cowries| (0..=MAX_TABLE_SEEDS).map(move |seeds| TableId { cowries, seeds }))
+    }
+
+    /// The tables that captures lead into, fewest seeds first.
+    pub fn lower(self) -> impl Iterator<Item = TableId> {
+        (0..self.seeds).map(move |seeds| TableId { seeds, ..self })
+    }
+
+    /// The place of this table in [`all`](Self::all).
+    #[inline]
+    pub fn number(self) -> usize {
+        usize::from(self.cowries - 1) * usize::from(MAX_TABLE_SEEDS + 1) + usize::from(self.seeds)
+    }
+
+    /// Cowries on each board.
+    pub fn cowries(self) -> u8 {
+        self.cowries
+    }
+
+    /// Seeds on each board.
+    pub fn seeds(self) -> u8 {
+        self.seeds
+    }
+
+    /// The number of cowrie layouts.
+    pub fn rows(self) -> usize {
+        layouts(self.cowries)
+    }
+
+    /// The number of seed layouts.
+    pub fn columns(self) -> usize {
+        layouts(self.seeds)
+    }
+
+    /// The number of boards.
+    pub fn boards(self) -> u64 {
+        self.rows() as u64 * self.columns() as u64
+    }
+
+    /// The table of a board, if the format allows one.
+    #[inline]
+    pub fn of(board: &Board) -> Option<TableId> {
+        TableId::new(board.cowrie_count(), board.seed_count())
+    }
+
+    /// The number of values a board can have.
+    pub fn values(self) -> u8 {
+        2 * self.seeds + 2
+    }
+
+    /// The value with this number; they are numbered from the worst.
+    #[inline]
+    pub fn value(self, number: u8) -> Value {
+        Value { net: (number & !1) as i8 - self.seeds as i8, tiebreak: Outcome::win_if(number & 1 == 1) }
+    }
+
+    /// The board at a row and column.
+    pub fn board(self, row: usize, column: usize) -> Board {
+        Board::new(COLUMNS.unrank(self.seeds, column), ROWS.unrank(self.cowries, row))
+    }
+}
+
+impl std::fmt::Display for TableId {
+    /// The stem of the table's file names, such as `c12-s04`.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "c{:02}-s{:02}", self.cowries, self.seeds)
+    }
+}
+
+/// The row and column of a board that has a table.
+#[inline]
+pub fn locate(board: &Board) -> (usize, usize) {
+    (ROWS.rank(&board.cowries()), COLUMNS.rank(&board.seeds()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn layouts_are_numbered_in_lexicographic_order() {
+        for order in [ROWS, COLUMNS] {
+            for pieces in [0, 1, 5, 12] {
+                let mut last = None;
+                for rank in 0..layouts(pieces) {
+                    let pits = order.unrank(pieces, rank);
+                    assert_eq!((order.rank(&pits), pits.iter().sum::<u8>()), (rank, pieces));
+                    let key = Some(order.0.map(|pit| pits[pit]));
+                    assert!(last < key);
+                    last = key;
+                }
+            }
+        }
+        assert_eq!([0, 1, 4, 12].map(layouts), [1, 12, 1365, 1_352_078]);
+    }
+
+    #[test]
+    fn parents_equal_those_found_by_moving_pieces() {
+        for (order, pieces) in [(ROWS, 12), (ROWS, 3), (COLUMNS, 4), (COLUMNS, 0)] {
+            for first in (0..layouts(pieces)).step_by(64).step_by(if pieces == 12 { 37 } else { 1 }) {
+                let count = (layouts(pieces) - first).min(64);
+                let parents = order.parents(pieces, first, count);
+                for at in 1..count {
+                    let pits = order.unrank(pieces, first + at);
+                    let mut moved = (0..11).rev().filter(|&place| pits[order.0[place]] > 0).filter_map(|place| {
+                        let mut pits = pits;
+                        pits[order.0[place]] -= 1;
+                        pits[order.0[place + 1]] += 1;
+                        order.rank(&pits).checked_sub(first).map(|at| at as u8 + 1)
+                    });
+                    let nearest = moved.next().unwrap_or(at as u8);
+                    assert_eq!(parents[at], [nearest, moved.next().unwrap_or(parents[usize::from(nearest) - 1][0])]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod codec;
+mod error;
+mod file;
+mod format;
+mod index;
+mod memory;
+mod play;
+mod probe;
+mod rans;
+mod slot;
+mod unpacked;
+
+pub use codec::{Encoder, Plane, Run, SIDE, add_hashes};
+pub use error::{TableError, shell_path, shown};
+pub use file::TableFile;
+pub use format::{
+    DISTANCES, FileFault, HEADER_BYTES, Header, Kind, Section, Summary, VERSION, bands, index_entry, record_bytes,
+};
+pub use index::{COLUMNS, MAX_TABLE_SEEDS, Order, ROWS, TableId, layouts, locate};
+pub use memory::{advise_huge_pages, free_memory, huge_vec};
+pub use probe::{Probe, Tablebase};
+pub use rans::Model;

@@ -2,13 +2,14 @@
 //!
 //! - `suite`: `data/prover-suite.jsonl` against the baseline recorded in it.
 //! - `searches`: proof-number search on one and two threads, and alpha-beta, on positions from engine games.
+//! - `margin`: bounds on the net with tables to 1 seed in sight, against the hidden larger ones.
+//! - `peer`: `data/hard-positions.txt` on one thread, against another build of the program, named in `KAURI_PEER`.
 //! - `speed`: nodes a second on the opening position.
 //! - `published`: `kauri query` from a cold start, on a won position from each published game.
 
 mod common;
 
 use kauri_prover::{Clock, Endgames, HashTable, Node};
-use kauri_rules::{Board, Value};
 use kauri_solver::{Limits, Outcome, Position, Solver, SolverOptions, Tables};
 use kauri_tablebase::Tablebase;
 use std::ops::RangeInclusive;
@@ -37,8 +38,8 @@ impl Endgames for Host {
         self.0.covers(cowries, seeds)
     }
 
-    fn value(&self, board: &Board) -> Option<Value> {
-        self.0.board_value(board).unwrap()
+    fn outcome(&self, node: &Node) -> Option<Outcome> {
+        Some(self.0.board_value(node.board()).unwrap()?.outcome(node.lead()))
     }
 }
 
@@ -53,6 +54,7 @@ fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
     let (dir, started) = (common::tables(), Instant::now());
     let tables = Tables::open(dir).unwrap();
     let mut options = SolverOptions::default();
+    options.book = false;
     options.threads = if let Search::ProofNumbers { threads } = search { threads } else { 1 };
     let mut solver = Solver::new(Arc::new(tables), &options);
     let mut limits = Limits::time(Duration::from_secs_f64(seconds));
@@ -107,7 +109,7 @@ fn suite() {
 fn engine_positions(count: usize) -> Vec<Position> {
     let (mut options, mut limits, mut rng) = (SolverOptions::default(), Limits::default(), fastrand::Rng::with_seed(1));
     (options.threads, options.hash_bytes, limits.nodes, limits.position_only) = (1, 4 << 20, Some(20_000), true);
-    let mut solver = Solver::new(Arc::new(Tables::none()), &options);
+    let mut solver = Solver::new(Arc::new(Tables::none()), &options.with_book(false));
     let game = || {
         let (mut position, mut open) = (Position::START, Vec::new());
         for ply in 0..200 {
@@ -150,6 +152,45 @@ fn searches() {
     }
 }
 
+fn margin() {
+    let (dir, truth) = (tempfile::tempdir().unwrap(), Tables::open_strict(common::tables()).unwrap());
+    common::measure(common::kauri().args(["build", "--seeds", "1", "--tables"]).arg(dir.path()));
+    let (seen, limits) = (
+        Arc::new(Tables::open_strict(dir.path()).unwrap()),
+        Limits::time(Duration::from_millis(200)).with_margin(true),
+    );
+    for seeds in 2..=4 {
+        let exact = (0..60).map(|number| common::position(number, seeds)).filter(|position| {
+            let (low, high) = Solver::new(seen.clone(), &SolverOptions::default())
+                .analyse(position, &limits)
+                .unwrap()
+                .net_bounds
+                .unwrap();
+            assert!((low..=high).contains(&truth.value(position).unwrap().unwrap().net), "wrong: {position}");
+            low == high
+        });
+        println!("margin: {seeds} seeds, exact for {} of 60 in 0.2 s", exact.count());
+    }
+}
+
+fn peer() {
+    let Some(peer) = std::env::var_os("KAURI_PEER") else { return };
+    let ratios =
+        include_str!("../data/hard-positions.txt").lines().filter(|line| !line.starts_with('#')).map(|position| {
+            let flags =
+                ["query", position, "--json", "--position-only", "--threads=1", "--time=100", "--tables=no-tables"];
+            let [theirs, ours] = [peer.as_os_str(), common::KAURI.as_ref()]
+                .map(|program| common::measure(std::process::Command::new(program).args(flags)));
+            let [their_outcome, our_outcome] = [&theirs, &ours].map(|run| run.json()[0]["outcome"].clone());
+            println!(
+                "  {position}: {their_outcome} in {:.2} s, against {our_outcome} in {:.2} s here",
+                theirs.seconds, ours.seconds
+            );
+            theirs.seconds / ours.seconds
+        });
+    println!("peer: it takes {:.2} times as long (geometric mean)", geometric_mean(ratios));
+}
+
 fn speed() {
     for threads in [1, 2] {
         let Attempt { nodes, seconds, .. } = attempt(&Position::START, Search::ProofNumbers { threads }, 3.0);
@@ -164,7 +205,9 @@ fn published() {
     for moves in ["fDeFb", "dBeFfBbDaAcBdAcC"] {
         for flags in ["--position-only", "--time 1"] {
             let run = common::measure(
-                common::kauri().args(["query", "start", "--json", "--moves", moves]).args(flags.split(' ')),
+                common::kauri()
+                    .args(["query", "start", "--json", "--no-book", "--moves", moves])
+                    .args(flags.split(' ')),
             );
             let answer = run.json().remove(0);
             println!(
@@ -176,5 +219,12 @@ fn published() {
 }
 
 fn main() {
-    common::run_parts(&[("speed", speed), ("published", published), ("searches", searches), ("suite", suite)]);
+    common::run_parts(&[
+        ("speed", speed),
+        ("published", published),
+        ("searches", searches),
+        ("margin", margin),
+        ("peer", peer),
+        ("suite", suite),
+    ]);
 }

@@ -1,19 +1,23 @@
 //! The `kauri` program.
 
 mod advice;
+mod answer;
 mod audit;
 mod build;
+mod certificate;
 mod check;
 mod draw;
 mod engine;
 mod failure;
 mod figures;
+mod given;
 mod interrupt;
 mod json;
 mod options;
 mod perft;
 mod query;
 mod serve;
+mod solve;
 mod stats;
 mod ugi;
 mod verify;
@@ -35,13 +39,15 @@ enum Command {
     Build(build::Args),
     /// Say who wins a position, and how
     Query(query::Args),
+    /// Prove a position however long it takes, and write the proof as a certificate
+    Solve(solve::Args),
     /// Grade every move of recorded games
     Check(check::Args),
     /// Measure the moves of another program that speaks UGI
     Audit(audit::Args),
     /// Play over UGI on stdin and stdout
     Engine(engine::Args),
-    /// Check the tables: checksums, and with --deep every entry against the rules
+    /// Check the tables: checksums, and with --deep every entry against the rules; or check a certificate
     Verify(verify::Args),
     /// Show what each table holds
     Stats(stats::Args),
@@ -54,6 +60,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Query(args) => query::run(&args),
+        Command::Solve(args) => solve::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Engine(args) => engine::run(&args),

@@ -62,19 +62,23 @@ impl ThreadsFlag {
 }
 
 #[derive(clap::Args, Clone, Copy)]
-pub struct HashFlag {
+pub struct SearchFlags {
     /// Size of the search's hash table, at least 1MiB
     #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = hash_size)]
     hash: usize,
+    /// Ignore the built-in book of the opening
+    #[arg(long)]
+    no_book: bool,
 }
 
-impl HashFlag {
+impl SearchFlags {
     pub fn options(self, threads: ThreadsFlag) -> SolverOptions {
-        SolverOptions::default().with_threads(threads.count()).with_hash_bytes(self.hash)
+        SolverOptions::default().with_threads(threads.count()).with_hash_bytes(self.hash).with_book(!self.no_book)
     }
 }
 
-fn hash_size(text: &str) -> Result<usize, String> {
+/// Reads the size of a hash table.
+pub fn hash_size(text: &str) -> Result<usize, String> {
     match usize::try_from(size(text)?) {
         Ok(bytes) if bytes >= 1 << 20 => Ok(bytes),
         _ => Err("expected a size of at least 1MiB, with its unit, such as 512MiB".into()),

@@ -15,7 +15,7 @@ fn check(flags: &[&str], record: impl AsRef<[u8]>) -> Run {
 }
 
 fn with_tables(flags: &[&str], record: &str) -> Run {
-    run(kauri().args(["check", "-", "--time", "0", "--tables"]).arg(tables()).args(flags), record)
+    run(kauri().args(["check", "-", "--time", "0", "--no-book", "--tables"]).arg(tables()).args(flags), record)
 }
 
 fn column(game: &Value, list: &str, field: &str) -> Vec<Value> {

@@ -26,7 +26,10 @@ struct Session {
 impl Session {
     fn start() -> Session {
         let mut command = kauri();
-        command.args(["engine", "--threads", "1", "--hash", "16MiB"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .args(["engine", "--threads", "1", "--hash", "16MiB", "--no-book"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
@@ -106,7 +109,7 @@ fn an_infinite_search_answers_others_and_waits_for_stop() {
 #[test]
 fn a_script_gets_one_move_for_each_go() {
     let moves = |script: &str| {
-        let output = run(kauri().args(["engine", "--hash", "1MiB"]), script).exits(0).stdout;
+        let output = run(kauri().args(["engine", "--hash", "1MiB", "--no-book"]), script).exits(0).stdout;
         let moves = output.lines().filter_map(|line| line.strip_prefix("bestmove "));
         moves.map(|best| best.parse::<kauri_solver::Move>().unwrap().side()).collect::<Vec<_>>()
     };

@@ -15,7 +15,10 @@ const SMALL_COWRIES: u8 = 4;
 const SMALL_SEEDS: u8 = 4;
 
 fn solver(tables: Tables, threads: usize, hash_bytes: usize) -> Solver {
-    Solver::new(Arc::new(tables), &SolverOptions::default().with_threads(threads).with_hash_bytes(hash_bytes))
+    Solver::new(
+        Arc::new(tables),
+        &SolverOptions::default().with_threads(threads).with_hash_bytes(hash_bytes).with_book(false),
+    )
 }
 
 /// One thread, no tables and no memory of earlier searches.
@@ -296,12 +299,55 @@ fn no_proof_disagrees_with_the_baseline() {
 #[test]
 fn the_published_games_are_won_early() {
     for (moves, mover, seeds) in [("fDeFb", "North", 59), ("dBeFfBbDaAcBdAcC", "South", 55)] {
-        let args = ["query", "start", "--time", "600", "--nodes", "200000", "--threads", "1", "--moves", moves];
+        let args =
+            ["query", "start", "--time", "600", "--nodes", "200000", "--threads", "1", "--no-book", "--moves", moves];
         let text = run(kauri().args(args), "").exits(0).stdout;
         for part in [format!("{mover} to move, {seeds} seeds"), format!("{mover} wins with"), "decided within".into()] {
             assert!(text.contains(&part), "{text}");
         }
     }
+}
+
+#[test]
+fn cheap_moves_are_reported_while_the_position_is_unproved() {
+    let analysis = solver(Tables::none(), 1, 32 << 20).analyse(&Position::START, &nodes(4_000_000, false)).unwrap();
+    let last = &analysis.moves[5];
+    assert_eq!((analysis.outcome, last.played.letter(), last.outcome), (None, 'f', Some(Outcome::Loss)));
+}
+
+#[test]
+fn bounds_on_the_net_hold_the_hidden_value_and_mostly_meet() {
+    let (dir, mut rng, mut exact) = (in_sight(1), fastrand::Rng::with_seed(9), 0);
+    let mut solver = solver(Tables::open_strict(dir.path()).unwrap(), 1, 1 << 20);
+    for round in 0..900 {
+        let position = random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS);
+        // An odd number of seeds in all, and a game that is decided, have margins too.
+        let stores = [[position.store(Side::South), position.store(Side::North)], [1, 0], [9, 0]][round % 3];
+        let position = Position::from_board(position.board(), stores, position.to_move());
+        let budget = [0, 30, BUDGET][round / 3 % 3];
+        let (low, high) =
+            solver.analyse(&position, &nodes(budget, false).with_margin(true)).unwrap().net_bounds.unwrap();
+        assert!(
+            (low..=high).contains(&small_game().value(&position).unwrap().unwrap().net),
+            "{position}: {low} to {high}"
+        );
+        exact += usize::from(budget == BUDGET && low == high);
+    }
+    assert!(exact > 290, "{exact} of 300");
+}
+
+#[test]
+fn the_margin_is_in_the_answer_only_when_asked_for() {
+    let args =
+        ["query", "0:1,0:1,0:0,0:0,0:2,0:1/0:1,2:0,0:0,0:1,0:3,0:2 29-29 s", "--time", "600", "--nodes", "3000000"];
+    let [plain, asked, unsearched] = [&["--json"][..], &["--json", "--margin"], &["--json", "--margin", "--nodes=0"]]
+        .map(|flags| {
+            run(kauri().args(&args[..if flags.len() == 3 { 4 } else { 6 }]).args(flags), "").exits(0).json().remove(0)
+        });
+    assert!(plain.get("net_low").is_none() && plain["net"].is_null());
+    assert_eq!([&asked["net_low"], &asked["net_high"], &asked["net"]], [2, 2, 2]);
+    assert!(unsearched["net_high"] == 2 && (unsearched["net_low"] == 2) == (unsearched["net"] == 2));
+    assert!(run(kauri().args(args).arg("--margin"), "").stdout.contains("South's net is +2 (proved): 31–29"));
 }
 
 #[test]
@@ -353,7 +399,7 @@ fn ctrl_c_prints_what_is_known() {
     // Nothing shows when a search has begun, so the signal waits longer each time it comes too early.
     let answer = [200, 1000, 5000, 25_000].into_iter().find_map(|wait| {
         let mut command = kauri();
-        command.args(["query", "-", "--json", "--time", "600", "--threads", "1", "--hash", "4MiB"]);
+        command.args(["query", "-", "--json", "--time", "600", "--threads", "1", "--hash", "4MiB", "--no-book"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(b"start\nstart\n").unwrap();
         std::thread::sleep(Duration::from_millis(wait));

@@ -16,7 +16,7 @@ const ENDGAME: &str = "0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s";
 const ENDLESS: &str = "/api/query?position=start&time=3000";
 
 fn serve(flags: &[&str]) -> Server {
-    Server::start(kauri().args(["serve", "--threads", "1", "--hash", "16MiB"]).args(flags))
+    Server::start(kauri().args(["serve", "--threads", "1", "--hash", "16MiB", "--no-book"]).args(flags))
 }
 
 fn serve_tables(dir: &Path, flags: &[&str]) -> Server {
@@ -62,8 +62,10 @@ fn compare_with_the_command_line(flags: &[&str]) {
         "0:0,0:0,0:0,0:0,1:0,0:0/0:3,0:5,0:2,0:1,0:1,0:0 30-29 s",
         "5:1,5:1,5:1,5:1,5:1,4:1/0:1,0:1,0:1,0:1,0:1,0:1 31-0 n",
     ]);
-    let batch =
-        run(kauri().args(["query", "-", "--json", "--time", "0", "--tables"]).arg(tables()), positions.join("\n"));
+    let batch = run(
+        kauri().args(["query", "-", "--json", "--time", "0", "--no-book", "--tables"]).arg(tables()),
+        positions.join("\n"),
+    );
     let expected = batch.exits(0).json();
     assert_eq!(expected.len(), positions.len());
     assert!(expected.iter().filter(|answer| answer["source"] == "table").count() > 5);
@@ -129,7 +131,8 @@ fn replay_gives_each_position_and_the_winner() {
 #[test]
 fn checks_equal_those_of_the_command_line_in_any_encoding() {
     let server = serve_tables(tables(), &[]);
-    let check = run(kauri().args(["check", "-", "--json", "--time", "0", "--tables"]).arg(tables()), published());
+    let check =
+        run(kauri().args(["check", "-", "--json", "--time", "0", "--no-book", "--tables"]).arg(tables()), published());
     let mut expected = check.exits(0).json();
     assert_eq!(expected.len(), 2);
     for game in &mut expected {

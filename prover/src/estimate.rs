@@ -1,5 +1,6 @@
 //! Alpha-beta search on the network's margin. It gives the estimate and the suggested move.
 
+use crate::net::Tactic;
 use crate::node::{Edge, Node};
 use crate::search::Search;
 use crate::store::{Hint, ProofStore};
@@ -74,10 +75,11 @@ impl<S: ProofStore> Search<'_, S> {
 impl<S: ProofStore> Worker<'_, S> {
     /// The score of a move without search, for the player who makes it.
     pub fn static_score(&self, edge: &Edge) -> i32 {
-        let score = obvious(&edge.node).map_or_else(
-            || (100.0 * self.shared.guess(&edge.node).margin).clamp(-6000.0, 6000.0) as i32,
-            |proof| certain(proof.outcome()),
-        );
+        let guessed = || match self.shared.guess(&edge.node) {
+            Ok(guess) => (100.0 * guess.margin).clamp(-6000.0, 6000.0) as i32,
+            Err(tactic) => certain(Outcome::win_if(tactic != Tactic::Loses)),
+        };
+        let score = obvious(&edge.node).map_or_else(guessed, |proof| certain(proof.outcome()));
         if edge.again { score } else { -score }
     }
 

@@ -30,8 +30,14 @@ impl Findings {
         let mut findings =
             Findings { root: *root, proof: None, moves: [None; 6], advice: None, line: None, deepening, nodes: 0 };
         worker.visit(1);
-        for edge in root.edges().filter(|edge| worker.shared.covers(&edge.node)) {
-            findings.add_next(&edge, Proof::by_table(&edge.node, worker.shared.tables));
+        for edge in root.edges() {
+            let proof = Proof::by_table(&edge.node, worker.shared.tables);
+            // The search probes covered positions only, so it has to be told of the others.
+            proof
+                .iter()
+                .filter(|_| !worker.shared.covers(&edge.node))
+                .for_each(|proof| worker.store.keep(proof, u32::MAX.into()));
+            findings.add_next(&edge, proof);
         }
         findings.recall(worker);
         findings

@@ -1,14 +1,21 @@
 //! What a search needs from the program around it.
 
-use kauri_rules::{Board, Value};
+use crate::node::Node;
+use kauri_rules::Outcome;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Exact values of boards with few seeds. The prover takes them on trust.
+/// Results that were proved before, above all those of boards with few seeds. The prover takes them on trust.
 pub trait Endgames: Sync {
-    /// Whether boards with this many pieces have values.
+    /// Whether all boards with this many pieces have results.
     fn covers(&self, cowries: u8, seeds: u8) -> bool;
 
-    /// The value for the player to move; `None` if it is missing or cannot be read.
-    fn value(&self, board: &Board) -> Option<Value>;
+    /// The result for the player to move; `None` if it is missing or cannot be read.
+    fn outcome(&self, node: &Node) -> Option<Outcome>;
+
+    /// For a board whose value favours the mover, a pit that keeps the value and brings the next capture nearer.
+    fn hurrying_pit(&self, _: &Node) -> Option<u8> {
+        None
+    }
 }
 
 /// No endgame is covered.
@@ -20,7 +27,7 @@ impl Endgames for NoTables {
         false
     }
 
-    fn value(&self, _: &Board) -> Option<Value> {
+    fn outcome(&self, _: &Node) -> Option<Outcome> {
         None
     }
 }
@@ -38,5 +45,23 @@ pub struct NodeLimit(pub u64);
 impl Clock for NodeLimit {
     fn is_up(&self, nodes: u64) -> bool {
         nodes >= self.0
+    }
+}
+
+/// The clock of one job among several: its own node limit, and the time of the whole.
+pub(crate) struct Within<'a>(pub u64, pub &'a dyn Clock);
+
+impl Clock for Within<'_> {
+    fn is_up(&self, nodes: u64) -> bool {
+        nodes >= self.0 || self.1.is_up(0)
+    }
+}
+
+/// A clock that is also up once its flag is set.
+pub(crate) struct OrFlag<'a>(pub &'a dyn Clock, pub AtomicBool);
+
+impl Clock for OrFlag<'_> {
+    fn is_up(&self, nodes: u64) -> bool {
+        self.1.load(Relaxed) || self.0.is_up(nodes)
     }
 }

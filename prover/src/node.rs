@@ -48,6 +48,19 @@ impl Node {
         self.seeds
     }
 
+    /// The whole node as one number: 10 bits a pit, and the lead.
+    #[inline]
+    pub fn number(&self) -> u128 {
+        let ([own_seeds, other_seeds], [own_cowries, other_cowries]) =
+            (self.board.seed_words(), self.board.cowrie_words());
+        // Seeds leave two bits of each byte free, which take half of the opponent's cowries each.
+        const TWO_BITS: u64 = 0x0303_0303_0303;
+        let (own, other) =
+            (own_seeds | (other_cowries & TWO_BITS) << 6, other_seeds | (other_cowries >> 2 & TWO_BITS) << 6);
+        let cowries = (own_cowries | own_cowries >> 20) & 0xff_ffff;
+        u128::from(own) << 80 | u128::from(other) << 32 | u128::from(cowries << 8 | u64::from(self.lead as u8))
+    }
+
     /// The pits, seen from the mover.
     pub fn board(&self) -> &Board {
         &self.board
@@ -105,6 +118,16 @@ pub(crate) mod tests {
         let board = Board::new(scatter(seeds), scatter(cowries));
         let most = seeds.min((60 - seeds) / 2);
         Position::from_board(board, [rng.u8(..=most), rng.u8(..=most)], Side::South)
+    }
+
+    #[test]
+    fn every_piece_has_bits_of_its_own_in_the_number() {
+        let number = |seeds, cowries, lead| Node { board: Board::new(seeds, cowries), lead, seeds: 0 }.number();
+        let alone = |pit: usize, bit: u8| std::array::from_fn(|at| u8::from(at == pit) << bit);
+        let seeds = (0..72).map(|bit| number(alone(bit / 6, bit as u8 % 6), [0; 12], 0));
+        let cowries = (0..48).map(|bit| number([0; 12], alone(bit / 4, bit as u8 % 4), 0));
+        let bits = seeds.chain(cowries).inspect(|bits| assert_eq!(bits.count_ones(), 1));
+        assert_eq!(bits.fold(number([0; 12], [0; 12], -1), |all, bit| all | bit), u128::MAX);
     }
 
     #[test]

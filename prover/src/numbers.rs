@@ -5,17 +5,19 @@
 use crate::node::Node;
 use crate::proof::{MoveProof, Proof};
 use crate::store::{Hint, ProofStore, Recalled};
-use crate::tactics::obvious;
+use crate::tactics::{self, obvious};
 use crate::worker::Worker;
 use kauri_rules::Outcome;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The network's guesses are raised to this power, since they are too sure of themselves to be used whole.
-const TRUST: f32 = 0.65;
+/// The logarithm of a proof number is the network's guess times this slope up to the knee, and times the second beyond.
+/// Small proofs are guessed well. Large ones are not, and share many positions, so their differences count for less.
+const SLOPES: [f32; 2] = [0.88, 0.23];
+const KNEE: f32 = 7.0;
 /// How many times dearer than the next best a move may get before the search leaves it. Where the mover seems lost
 /// every move must be proved anyway, so changing gains little.
-const PATIENCE: f32 = 1.5;
-const LOSING_PATIENCE: f32 = 16.0;
+const PATIENCE: f32 = 1.2;
+const LOSING_PATIENCE: f32 = 4.0;
 /// A covered node is probed if the logarithm of its guessed work is above this, and searched otherwise.
 const WORTH_A_PROBE: f32 = 3.5;
 /// Cheaper nodes are not marked for other threads.
@@ -69,6 +71,8 @@ struct Child<K> {
     cost: Cost,
     /// It goes back to a node above, so the stored cost does not apply.
     repeats: bool,
+    /// Its cost is the network's, and is not in the store.
+    guessed: bool,
 }
 
 /// The moves of a node: the open ones, and the proofs of the others.
@@ -122,6 +126,11 @@ fn exp(x: f32) -> f32 {
     f32::from_bits(((x * std::f32::consts::LOG2_E + 127.0) * (1 << 23) as f32) as u32)
 }
 
+#[inline]
+fn proof_number(guess: f32) -> f32 {
+    exp(SLOPES[1] * guess + (SLOPES[0] - SLOPES[1]) * guess.min(KNEE))
+}
+
 impl<S: ProofStore> Worker<'_, S> {
     /// Searches on this thread until `root` is proved or the worker must pause.
     pub fn prove_alone(&mut self, root: &Node) -> Option<Proof> {
@@ -152,9 +161,13 @@ impl<S: ProofStore> Worker<'_, S> {
     }
 
     #[inline]
-    fn first_cost(&self, node: &Node) -> Cost {
-        let guess = self.shared.guess(node);
-        Cost { win: exp(TRUST * guess.win), loss: exp(TRUST * guess.loss) }
+    fn first_state(&self, node: &Node) -> State {
+        match self.shared.guess(node) {
+            Ok(guess) => State::Open(Cost { win: proof_number(guess.win), loss: proof_number(guess.loss) }),
+            Err(tactic) => {
+                tactics::prove(node, tactic).map_or(State::Open(Cost { win: 1.0, loss: 1.0 }), State::Proved)
+            }
+        }
     }
 
     #[inline]
@@ -171,8 +184,11 @@ impl<S: ProofStore> Worker<'_, S> {
             }
         }
         for index in (0..moves.count).rev() {
-            let child = &moves.open[index];
-            moves.learn(index, &self.stored(child).unwrap_or_else(|| State::Open(self.first_cost(child.key.as_ref()))));
+            let child = &mut moves.open[index];
+            let stored = self.stored(child);
+            child.guessed = stored.is_none();
+            let state = stored.unwrap_or_else(|| self.first_state(child.key.as_ref()));
+            moves.learn(index, &state);
             if moves.won.is_some() {
                 break;
             }
@@ -207,7 +223,7 @@ impl<S: ProofStore> Worker<'_, S> {
         let (shared, store, node) = (self.shared, self.store, key.as_ref());
         if shared.covers(node) {
             let guess = shared.guess(node);
-            if (self.path.is_empty() || guess.win.min(guess.loss) > WORTH_A_PROBE)
+            if (self.path.is_empty() || guess.is_ok_and(|guess| guess.win.min(guess.loss) > WORTH_A_PROBE))
                 && let Some(proof) = self.probe(node)
             {
                 return State::Proved(proof);
@@ -218,7 +234,14 @@ impl<S: ProofStore> Worker<'_, S> {
             self.paused |= self.path.iter().any(|above| store.proof(&store.key(above)).is_some());
         }
         let start = self.effort;
-        let blank = Child { key: *key, pit: 0, again: false, cost: Cost { win: 1.0, loss: 1.0 }, repeats: false };
+        let blank = Child {
+            key: *key,
+            pit: 0,
+            again: false,
+            cost: Cost { win: 1.0, loss: 1.0 },
+            repeats: false,
+            guessed: false,
+        };
         let mut moves = Moves { node, open: [blank; 6], count: 0, won: None, lost: [None; 6] };
         self.list_moves(&mut moves);
         self.path.push(*node);
@@ -230,6 +253,7 @@ impl<S: ProofStore> Worker<'_, S> {
             }
             let (index, child_limit) = self.choose(&moves.open[..moves.count], cost, limit);
             let child = &mut moves.open[index];
+            child.guessed = false;
             let next = child.key.as_ref();
             let mut quiet_run = self.path.iter().rev().take_while(|above| above.seeds == next.seeds);
             if self.path.len() >= DEEPEST || quiet_run.any(|above| above == next) {
@@ -262,7 +286,13 @@ impl<S: ProofStore> Worker<'_, S> {
         self.path.pop();
         match &state {
             State::Proved(proof) => store.keep(proof, self.effort - start),
-            State::Open(cost) => store.set_hint(key, Hint::Cost, cost.pack(), self.effort - start),
+            State::Open(cost) => {
+                store.set_hint(key, Hint::Cost, cost.pack(), self.effort - start);
+                // The search is likely to come back, and the store is quicker to ask than the network.
+                for child in moves.open[..moves.count].iter().filter(|child| child.guessed) {
+                    store.set_hint(&child.key, Hint::Cost, child.cost.turn(child.again).pack(), 0);
+                }
+            }
         }
         state
     }

@@ -10,6 +10,11 @@ use crate::worker::Worker;
 /// Alpha-beta gets this fraction of each round of the calling thread.
 const ESTIMATE_SHARE: u64 = 6;
 
+/// While the position is unproved, the move that looks easiest to settle gets this fraction of a round on top, and each
+/// other move this one.
+const EASIEST_MOVE_SHARE: u64 = 8;
+const MOVE_SHARE: u64 = 32;
+
 /// What a search is to find out.
 #[derive(Clone, Copy, Debug)]
 pub struct Goal {
@@ -25,6 +30,18 @@ fn tell(findings: &mut Findings, worker: &mut Worker<impl ProofStore>, report: &
     worker.poll();
     findings.nodes = worker.shared.nodes();
     report(findings);
+}
+
+fn try_each_move(findings: &mut Findings, worker: &mut Worker<impl ProofStore>, effort: u64) {
+    let mut open = findings.open_moves();
+    open.sort_by_cached_key(|edge| {
+        worker.shared.guess(&edge.node).map_or(0, |guess| guess.win.min(guess.loss).to_bits())
+    });
+    for (edge, share) in open.iter().zip(std::iter::once(EASIEST_MOVE_SHARE).chain(std::iter::repeat(MOVE_SHARE))) {
+        if findings.proof().is_none() {
+            findings.add_next(edge, worker.prove(&edge.node, effort / share));
+        }
+    }
 }
 
 impl<S: ProofStore> Search<'_, S> {
@@ -63,6 +80,9 @@ impl<S: ProofStore> Search<'_, S> {
             });
             findings.recall(worker);
             findings.add(proof);
+            if goal.moves && findings.proof().is_none() {
+                try_each_move(findings, worker, effort);
+            }
             findings.update_line(worker);
             tell(findings, worker, report);
             if goal.depth.is_some() && findings.depth() >= deepest {

@@ -58,3 +58,35 @@ pub trait ProofStore: Sync {
         if let Recalled::Proof(proof) = self.recall(key) { Some(proof) } else { None }
     }
 }
+
+/// Several searches can share a store at once. It cannot grow meanwhile.
+impl<S: ProofStore> ProofStore for &S {
+    type Key = S::Key;
+
+    #[inline]
+    fn key(&self, node: &Node) -> S::Key {
+        S::key(self, node)
+    }
+
+    #[inline]
+    fn recall(&self, key: &S::Key) -> Recalled {
+        S::recall(self, key)
+    }
+
+    #[inline]
+    fn keep(&self, proof: &Proof, work: u64) {
+        S::keep(self, proof, work);
+    }
+
+    #[inline]
+    fn hint(&self, key: &S::Key, kind: Hint) -> Option<u64> {
+        S::hint(self, key, kind)
+    }
+
+    #[inline]
+    fn set_hint(&self, key: &S::Key, kind: Hint, hint: u64, work: u64) {
+        S::set_hint(self, key, kind, hint, work);
+    }
+
+    fn make_room(&mut self, _: u64, _: &dyn Fn() -> bool) {}
+}

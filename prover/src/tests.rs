@@ -1,52 +1,8 @@
 //! Whole searches, against a plain store.
 
 use crate::node::tests::random_position;
-use crate::{Findings, Goal, HashTable, Hint, NoTables, Node, NodeLimit, Proof, ProofStore, Recalled, Search};
-use std::collections::HashMap;
-use std::sync::Mutex;
-
-#[derive(Clone, Copy)]
-struct Whole(Node);
-
-impl AsRef<Node> for Whole {
-    fn as_ref(&self) -> &Node {
-        &self.0
-    }
-}
-
-/// The hash table's plain twin: it keeps everything, whole, and uses a proof for its own lead only.
-#[derive(Default)]
-struct Maps {
-    proofs: Mutex<HashMap<Node, Proof>>,
-    hints: Mutex<HashMap<(Node, Hint), u64>>,
-}
-
-impl ProofStore for Maps {
-    type Key = Whole;
-
-    fn key(&self, node: &Node) -> Whole {
-        Whole(*node)
-    }
-
-    fn recall(&self, key: &Whole) -> Recalled {
-        let proof = self.proofs.lock().unwrap().get(&key.0).copied().map(Recalled::Proof);
-        proof.or(self.hint(key, Hint::Cost).map(Recalled::Cost)).unwrap_or(Recalled::Nothing)
-    }
-
-    fn keep(&self, proof: &Proof, _: u64) {
-        self.proofs.lock().unwrap().entry(*proof.node()).or_insert(*proof);
-    }
-
-    fn hint(&self, key: &Whole, kind: Hint) -> Option<u64> {
-        self.hints.lock().unwrap().get(&(key.0, kind)).copied()
-    }
-
-    fn set_hint(&self, key: &Whole, kind: Hint, hint: u64, _: u64) {
-        self.hints.lock().unwrap().insert((key.0, kind), hint);
-    }
-
-    fn make_room(&mut self, _: u64, _: &dyn Fn() -> bool) {}
-}
+use crate::proof_map::ProofMap;
+use crate::{Findings, Goal, HashTable, NoTables, Node, NodeLimit, Search};
 
 fn open_nodes(seed: u64, seeds: u8, cowries: u8) -> impl Iterator<Item = Node> {
     let mut rng = fastrand::Rng::with_seed(seed);
@@ -61,7 +17,7 @@ fn the_hash_table_proves_what_a_plain_store_does_at_every_lead() {
         for node in [0, 2, -2, 4, -4].map(|change| node.with_lead(node.lead + change)) {
             let fast = Search::new(&node, &mut hash, &NoTables, &clock, 1).prove();
             if let Some((fast, plain)) =
-                fast.zip(Search::new(&node, &mut Maps::default(), &NoTables, &clock, 1).prove())
+                fast.zip(Search::new(&node, &mut ProofMap::default(), &NoTables, &clock, 1).prove())
             {
                 assert_eq!((fast.node(), fast.outcome()), (&node, plain.outcome()));
                 agreed += 1;

@@ -1,7 +1,7 @@
 //! One search thread, and what all of them share.
 
 use crate::host::{Clock, Endgames};
-use crate::net::{Guess, Net};
+use crate::net::{Guess, Net, Tactic};
 use crate::node::Node;
 use crate::proof::Proof;
 use crate::store::ProofStore;
@@ -50,7 +50,7 @@ impl<'a> Shared<'a> {
     }
 
     #[inline]
-    pub fn guess(&self, node: &Node) -> Guess {
+    pub fn guess(&self, node: &Node) -> Result<Guess, Tactic> {
         self.net.guess(node, self.covered.trailing_ones() as u8)
     }
 

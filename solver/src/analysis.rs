@@ -15,6 +15,8 @@ pub enum Source {
     Rules,
     /// Nothing proved it.
     None,
+    /// The built-in book has it.
+    Book,
 }
 
 /// A guess for a position that is not proved.
@@ -93,6 +95,8 @@ pub struct Analysis {
     pub progress: bool,
     /// A guess, only where `outcome` is `None` and a search ran.
     pub estimate: Option<Estimate>,
+    /// With [`Limits::margin`](crate::Limits::margin), the least and the greatest net that is possible. Both are proved.
+    pub net_bounds: Option<(i8, i8)>,
     /// The work done, where a search ran.
     pub search: Option<SearchStats>,
 }

@@ -84,12 +84,12 @@ impl Grading {
     }
 }
 
-/// A search, unless the limits allow none.
+/// A search, or just the book if the limits allow none.
 fn search(solver: &mut Solver, position: &Position, limits: &Limits) -> Result<Option<Analysis>, TableError> {
     if limits.is_stopped() || limits.time.is_some_and(|time| time.is_zero()) {
-        return Ok(None);
+        return Ok(solver.book.answer(position));
     }
-    solver.analyse(position, limits).map(Some)
+    solver.analyse_moves(position, limits).map(Some)
 }
 
 fn winning_moves(analysis: Option<Analysis>) -> Vec<Move> {

@@ -4,11 +4,15 @@
 mod analysis;
 mod annotate;
 pub mod audit;
+mod book;
 mod grade;
+mod host;
 pub mod json;
+mod known;
 mod limits;
 mod position_list;
 mod search;
+mod solve;
 mod solver;
 mod tables;
 
@@ -21,5 +25,6 @@ pub use kauri_rules::{
 pub use kauri_tablebase::{Probe, TableError};
 pub use limits::{Limits, SolverOptions};
 pub use position_list::{ListError, Listed, PositionList};
+pub use solve::{SolveError, SolveProgress, Work};
 pub use solver::Solver;
 pub use tables::Tables;

@@ -16,7 +16,7 @@ use std::time::Duration;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The time allowed; zero means tables and rules only.
+    /// The time allowed; zero means tables, book and rules only.
     pub time: Option<Duration>,
     /// The deepest iteration, in plies.
     pub depth: Option<u32>,
@@ -26,6 +26,8 @@ pub struct Limits {
     pub stop: Option<Arc<AtomicBool>>,
     /// Stop once the position itself is proved, without going on to the other moves.
     pub position_only: bool,
+    /// Also prove bounds on the net, until they meet.
+    pub margin: bool,
 }
 
 impl Limits {
@@ -64,6 +66,12 @@ impl Limits {
         Self { position_only, ..self }
     }
 
+    /// Also proves bounds on the net, or not.
+    #[must_use]
+    pub fn with_margin(self, margin: bool) -> Self {
+        Self { margin, ..self }
+    }
+
     pub(crate) fn is_stopped(&self) -> bool {
         self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
     }
@@ -82,11 +90,17 @@ pub struct SolverOptions {
     pub threads: usize,
     /// The size of the hash table.
     pub hash_bytes: usize,
+    /// Whether to answer from the built-in book of the opening; by default true.
+    pub book: bool,
 }
 
 impl Default for SolverOptions {
     fn default() -> SolverOptions {
-        SolverOptions { threads: std::thread::available_parallelism().map_or(1, usize::from), hash_bytes: 256 << 20 }
+        SolverOptions {
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            hash_bytes: 256 << 20,
+            book: true,
+        }
     }
 }
 
@@ -101,5 +115,11 @@ impl SolverOptions {
     #[must_use]
     pub fn with_hash_bytes(self, hash_bytes: usize) -> Self {
         Self { hash_bytes, ..self }
+    }
+
+    /// Answers from the book, or ignores it.
+    #[must_use]
+    pub fn with_book(self, book: bool) -> Self {
+        Self { book, ..self }
     }
 }

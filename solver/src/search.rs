@@ -1,50 +1,22 @@
-//! Running the prover with real tables and a real clock, and wording its findings as an analysis.
+//! Running the prover on one position, and wording its findings as an analysis.
 
 use crate::analysis::{Analysis, Estimate, SearchStats, Source};
-use crate::limits::Limits;
-use crate::tables::Tables;
-use kauri_prover::{Clock, Endgames, Findings, Goal, HashTable, Line, Node, Search};
-use kauri_rules::{Board, Move, Outcome, Position, Value};
+use crate::host::Host;
+use crate::known::Known;
+use kauri_prover::{Findings, Goal, HashTable, Line, Node, Search};
+use kauri_rules::{Move, Outcome, Position};
 use kauri_tablebase::TableError;
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 const REPORT_EVERY: Duration = Duration::from_millis(150);
 
-/// The tables and the clock of one search.
-pub struct Host<'a> {
-    tables: &'a Tables,
-    limits: &'a Limits,
-    started: Instant,
-    /// The first table error, which ends the search.
-    error: OnceLock<TableError>,
+/// Whether the position itself needs no search.
+fn is_looked_up(base: &Analysis) -> bool {
+    matches!(base.source, Source::Table | Source::Book)
 }
 
-impl Endgames for Host<'_> {
-    fn covers(&self, cowries: u8, seeds: u8) -> bool {
-        self.tables.covers(cowries, seeds)
-    }
-
-    fn value(&self, board: &Board) -> Option<Value> {
-        self.tables.files.board_value(board).map_err(|error| self.error.set(error)).ok()?
-    }
-}
-
-impl Clock for Host<'_> {
-    fn is_up(&self, nodes: u64) -> bool {
-        self.error.get().is_some()
-            || self.limits.is_stopped()
-            || self.limits.nodes.is_some_and(|most| nodes >= most)
-            || self.limits.time.is_some_and(|time| self.started.elapsed() >= time)
-    }
-}
-
-impl<'a> Host<'a> {
-    pub fn new(tables: &'a Tables, limits: &'a Limits, started: Instant) -> Host<'a> {
-        Host { tables, limits, started, error: OnceLock::new() }
-    }
-
-    /// Adds what a search finds to `base`, which is what the tables and the rules say.
+impl Host<'_> {
+    /// Adds what a search finds to `base`, which is what the tables, the book and the rules say.
     pub fn search(
         self,
         hash: &mut HashTable,
@@ -52,11 +24,7 @@ impl<'a> Host<'a> {
         base: &Analysis,
         progress: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis, TableError> {
-        let goal = Goal {
-            position: base.source != Source::Table,
-            moves: !self.limits.position_only,
-            depth: self.limits.depth,
-        };
+        let goal = Goal { position: !is_looked_up(base), moves: !self.limits.position_only, depth: self.limits.depth };
         let mut reported = self.started;
         let findings =
             Search::new(&Node::new(&base.position), hash, &self, &self, threads).analyse(goal, &mut |so_far| {
@@ -69,15 +37,17 @@ impl<'a> Host<'a> {
                 }
             });
         let analysis = self.analysis(base, &findings);
-        self.error.into_inner().map_or(analysis, Err)
+        self.finish(analysis)?
     }
 
     /// The moves of a line, played on through the tables.
     fn played_out(&self, start: &Position, line: &Line) -> Result<Vec<Move>, TableError> {
         let (mut position, mut moves) = (*start, Vec::new());
         for &pit in &line.pits {
-            let (played, sowing) =
-                position.sowings().find(|(played, _)| played.pit() == usize::from(pit)).expect("a proof's moves are legal");
+            let (played, sowing) = position
+                .sowings()
+                .find(|(played, _)| played.pit() == usize::from(pit))
+                .expect("a proof's moves are legal");
             moves.push(played);
             position = sowing.position;
         }
@@ -95,6 +65,8 @@ impl<'a> Host<'a> {
             if let Some(proof) = findings.move_proof(m.played.pit()) {
                 let within = line_of(m.played).map_or(proof.within(), |line| line.within);
                 (m.outcome, m.within) = (Some(proof.outcome()), m.value.is_none().then_some(within.into()));
+                m.within =
+                    m.within.filter(|_| base.source != Source::Book && self.book.at(&m.sowing.position).is_none());
             }
         }
         analysis.moves.sort_by_key(|m| {
@@ -105,7 +77,7 @@ impl<'a> Host<'a> {
                 None => (1, promise()),
                 Some(Outcome::Loss) => (2, -within),
             };
-            (line_of(m.played).is_none(), class, if base.source == Source::Table { 0 } else { rank })
+            (line_of(m.played).is_none(), class, if is_looked_up(base) { 0 } else { rank })
         });
         if let Some((proof, line)) = proved {
             (analysis.source, analysis.outcome) = (Source::Search, Some(proof.outcome()));

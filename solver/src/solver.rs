@@ -1,12 +1,14 @@
-//! Perfect play in one position, from the rules, the tables and search.
+//! Perfect play in one position, from the rules, the tables, the book and search.
 
-use crate::analysis::{Analysis, Source};
+use crate::analysis::{Analysis, SearchStats, Source};
+use crate::book::Book;
+use crate::host::{Host, hash_table};
+use crate::known;
 use crate::limits::{Limits, SolverOptions};
-use crate::search;
 use crate::tables::Tables;
-use kauri_prover::HashTable;
-use kauri_rules::Position;
-use kauri_tablebase::{TableError, advise_huge_pages, free_memory};
+use kauri_prover::{HashTable, Node, Search};
+use kauri_rules::{Outcome, Position};
+use kauri_tablebase::TableError;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -24,23 +26,21 @@ use std::time::{Duration, Instant};
 #[derive(Debug)]
 pub struct Solver {
     pub(crate) tables: Arc<Tables>,
+    pub(crate) book: Book,
     options: SolverOptions,
     /// Made by the first search, so that table answers cost no memory.
     hash: Option<HashTable>,
 }
 
-/// A hash table of `bytes`, or a smaller one if memory is short.
-fn hash_table(bytes: usize) -> HashTable {
-    let spare = free_memory().and_then(|free| usize::try_from(free / 4 * 3).ok());
-    let hash = HashTable::new(bytes.min(spare.unwrap_or(bytes)));
-    advise_huge_pages(hash.memory());
-    hash
-}
-
 impl Solver {
     /// A solver that consults `tables`.
     pub fn new(tables: Arc<Tables>, options: &SolverOptions) -> Solver {
-        Solver { tables, options: options.clone(), hash: None }
+        Solver {
+            tables,
+            book: if options.book { Book::built_in() } else { Book::EMPTY },
+            options: options.clone(),
+            hash: None,
+        }
     }
 
     /// The size of the hash table, once a search has needed it. Less than asked for if memory was short.
@@ -61,14 +61,96 @@ impl Solver {
         progress: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis, TableError> {
         let started = Instant::now();
-        let base = self.tables.analyse(position)?;
+        let seeds = position.seeds_on_board() as i8;
+        let (mut bounds, mut nodes) = ((-seeds, seeds), 0);
+        let table_net = if limits.margin { self.tables.value(position)?.map(|value| value.net) } else { None };
+        if limits.margin && table_net.is_none() {
+            // The bounds come first, since their proofs also serve the position; and they get what is left over.
+            let half = Limits {
+                time: limits.time.map(|time| time / 2),
+                nodes: limits.nodes.map(|nodes| nodes / 2),
+                ..limits.clone()
+            };
+            bounds = self.narrow_net(position, bounds, &half, started, &mut nodes)?;
+        }
+        let rest = |nodes: u64| Limits { nodes: limits.nodes.map(|most| most.saturating_sub(nodes)), ..limits.clone() };
+        let mut analysis = self.search(position, &rest(nodes), started, progress)?;
+        nodes += analysis.search.map_or(0, |search| search.nodes);
+        if analysis.source == Source::Book {
+            nodes += self.finish_line(&mut analysis, &rest(nodes), started)?;
+        }
+        if limits.margin {
+            // A tie is either outcome. In a reduced game with an odd number of seeds there is none.
+            let (tie, odd) = (-position.lead(), (position.lead() + seeds) & 1);
+            bounds = match (table_net, analysis.outcome) {
+                (Some(net), _) => (net, net),
+                (_, Some(Outcome::Win)) => (bounds.0.max(tie + odd), bounds.1),
+                (_, Some(Outcome::Loss)) => (bounds.0, bounds.1.min(tie - odd)),
+                (_, None) => bounds,
+            };
+            analysis.net_bounds = Some(self.narrow_net(position, bounds, &rest(nodes), started, &mut nodes)?);
+        }
+        if nodes > 0 {
+            analysis.search =
+                Some(SearchStats { nodes, elapsed: started.elapsed(), ..analysis.search.unwrap_or_default() });
+        }
+        Ok(analysis)
+    }
+
+    /// [`analyse`](Self::analyse) with no work on the margin, or on a line that leaves the book.
+    pub(crate) fn analyse_moves(&mut self, position: &Position, limits: &Limits) -> Result<Analysis, TableError> {
+        self.search(position, limits, Instant::now(), &mut |_| {})
+    }
+
+    fn search(
+        &mut self,
+        position: &Position,
+        limits: &Limits,
+        started: Instant,
+        progress: &mut dyn FnMut(&Analysis),
+    ) -> Result<Analysis, TableError> {
+        let mut base = self.tables.analyse(position)?;
+        known::add(&self.book, Source::Book, &mut base);
         let complete =
             base.outcome.is_some() && (limits.position_only || base.moves.iter().all(|m| m.outcome.is_some()));
         if (complete && base.source != Source::Search) || limits.time == Some(Duration::ZERO) {
             return Ok(base);
         }
-        let hash = self.hash.get_or_insert_with(|| hash_table(self.options.hash_bytes));
+        let hash = self.hash.get_or_insert_with(|| hash_table(self.options.hash_bytes, 1));
         hash.grow_older();
-        search::Host::new(&self.tables, limits, started).search(hash, self.options.threads, &base, progress)
+        Host::new(&self.tables, self.book, limits, started).search(hash, self.options.threads, &base, progress)
+    }
+
+    /// Plays a line of the book on to the end of the game, if the limits allow. Returns the nodes searched.
+    fn finish_line(&mut self, analysis: &mut Analysis, limits: &Limits, started: Instant) -> Result<u64, TableError> {
+        let end =
+            analysis.line.iter().try_fold(analysis.position, |at, &played| Some(at.try_play(played).ok()?.position));
+        let Some(end) = end.filter(|end| end.winner().is_none() && !limits.position_only) else { return Ok(0) };
+        let book = std::mem::replace(&mut self.book, Book::EMPTY);
+        let rest = self.search(&end, &limits.clone().with_position_only(true), started, &mut |_| {});
+        self.book = book;
+        let rest = rest?;
+        analysis.line.extend(rest.line);
+        Ok(rest.search.map_or(0, |search| search.nodes))
+    }
+
+    fn narrow_net(
+        &mut self,
+        position: &Position,
+        bounds: (i8, i8),
+        limits: &Limits,
+        started: Instant,
+        nodes: &mut u64,
+    ) -> Result<(i8, i8), TableError> {
+        if bounds.0 == bounds.1 || limits.time == Some(Duration::ZERO) {
+            return Ok(bounds);
+        }
+        let hash = self.hash.get_or_insert_with(|| hash_table(self.options.hash_bytes, 1));
+        let host = Host::new(&self.tables, Book::EMPTY, limits, started);
+        let mut search = Search::new(&Node::new(position), hash, &host, &host, self.options.threads);
+        let bounds = search.narrow_net(bounds);
+        *nodes += search.nodes();
+        drop(search);
+        host.finish(bounds)
     }
 }

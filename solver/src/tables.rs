@@ -170,6 +170,7 @@ impl Tables {
             via_tables: false,
             progress: false,
             estimate: None,
+            net_bounds: None,
             search: None,
         };
         let Some(best) = analysis.moves.first() else { return Ok(analysis) };

@@ -1,6 +1,6 @@
 //! The flags of `kauri audit`.
 
-use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
 use clap::value_parser;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -61,7 +61,7 @@ pub struct Args {
     /// kauri's own time for each move of a game
     #[arg(long, value_name = "SECONDS", default_value = "0.1", requires = "games", value_parser = options::seconds)]
     pub own_time: Duration,
-    /// Search budget for judging each position; 0 uses tables and rules only [default: 1, or 0.1 with --games]
+    /// Search budget for judging each position; 0 uses tables, book and rules only [default: 1, or 0.1 with --games]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     pub time: Option<Duration>,
     /// Exit with code 1 if it throws a win away
@@ -71,7 +71,7 @@ pub struct Args {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub hash: HashFlag,
+    pub search: SearchFlags,
     #[command(flatten)]
     pub tables: TablesFlag,
     #[command(flatten)]

@@ -160,7 +160,7 @@ pub fn run(args: &Args) -> Exit {
     let interrupted = interrupt::flag(|_| false)
         .map_err(|error| Failure::Resource(format!("cannot catch Ctrl-C, which must end the engine too: {error}")))?;
     let time = args.time.unwrap_or(Duration::from_millis(if args.games.is_some() { 100 } else { 1000 }));
-    let solver = Solver::new(tables, &args.hash.options(args.threads));
+    let solver = Solver::new(tables, &args.search.options(args.threads));
     let mut judge = Judge::new(solver, Limits::time(time).with_stop(interrupted.clone()));
     let mut client = Client::start(args, interrupted)?;
 

@@ -4,7 +4,7 @@ mod report;
 
 use crate::failure::{BAD_INPUT, Exit, FOUND, Failure, RESOURCE, note};
 use crate::figures::counted;
-use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
 use crate::{advice, json};
 use indicatif::{ProgressBar, ProgressStyle};
 use kauri_solver::json::Check;
@@ -24,7 +24,7 @@ pub struct Args {
     /// Record files; "-" is stdin
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Search budget for each position; 0 uses tables and rules only
+    /// Search budget for each position; 0 uses tables, book and rules only
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = options::seconds, allow_negative_numbers = true)]
     time: Duration,
     /// Also stop each search after this many positions
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    hash: HashFlag,
+    search: SearchFlags,
     #[command(flatten)]
     tables: TablesFlag,
     #[command(flatten)]
@@ -147,7 +147,7 @@ impl Checker<'_> {
 }
 
 pub fn run(args: &Args) -> Exit {
-    let solver = Solver::new(args.tables.open()?, &args.hash.options(args.threads));
+    let solver = Solver::new(args.tables.open()?, &args.search.options(args.threads));
     let mut checker = Checker { args, solver, games: 0, unread: 0, blunders: 0, code: 0 };
     args.files.iter().try_for_each(|path| checker.file(path))?;
     if checker.games + checker.unread > 1 && !args.json && !args.annotate {

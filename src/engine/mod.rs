@@ -5,7 +5,7 @@
 mod think;
 
 use crate::failure::{Exit, Failure};
-use crate::options::{HashFlag, TablesFlag, ThreadsFlag};
+use crate::options::{SearchFlags, TablesFlag, ThreadsFlag};
 use crate::ugi::{Command, Go, MAX_LINE};
 use kauri_solver::printable;
 use kauri_solver::{Analysis, Limits, Move, Position, Side, Solver, SolverOptions, TableError, Tables};
@@ -27,7 +27,7 @@ const MAX_WAITING: usize = 10_000;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    hash: HashFlag,
+    search: SearchFlags,
     #[command(flatten)]
     tables: TablesFlag,
     #[command(flatten)]
@@ -275,7 +275,7 @@ pub fn run(args: &Args) -> Exit {
     let mut engine = Engine {
         events: events.clone(),
         tables: args.tables.open()?,
-        options: args.hash.options(args.threads),
+        options: args.search.options(args.threads),
         unpack: 0,
         overhead: Duration::from_millis(10),
         solver: None,

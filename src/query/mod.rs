@@ -1,15 +1,14 @@
 //! `kauri query`.
 
 mod coverage;
-mod report;
 
 use crate::failure::{BAD_INPUT, Exit, Failure, note};
 use crate::interrupt::{self, INTERRUPTED};
-use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
-use crate::{advice, json};
+use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
+use crate::{advice, answer, given, json};
 use indicatif::{ProgressBar, ProgressStyle};
 use kauri_solver::json::Query;
-use kauri_solver::{Limits, Listed, Move, Position, PositionList, Solver, Tables};
+use kauri_solver::{Limits, Listed, Position, PositionList, Solver, Tables};
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,7 +24,7 @@ pub struct Args {
     /// Moves to play first, such as "f D e"
     #[arg(long)]
     moves: Option<String>,
-    /// Search budget for each position; 0 uses tables and rules only
+    /// Search budget for each position; 0 uses tables, book and rules only
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = options::seconds, allow_negative_numbers = true)]
     time: Duration,
     /// Also stop searching after this many positions
@@ -34,6 +33,9 @@ pub struct Args {
     /// Stop once the position is proved, without going on to its other moves
     #[arg(long)]
     position_only: bool,
+    /// Also prove bounds on the net: by how much the game is won
+    #[arg(long)]
+    margin: bool,
     /// Allow fewer than 12 cowries or 60 seeds
     #[arg(long)]
     reduced: bool,
@@ -45,7 +47,7 @@ pub struct Args {
     #[command(flatten)]
     threads: ThreadsFlag,
     #[command(flatten)]
-    hash: HashFlag,
+    search: SearchFlags,
 }
 
 /// Answers positions one after another, keeping proofs between them.
@@ -65,10 +67,10 @@ impl<'a> Answerer<'a> {
         let tables = args.tables.open()?;
         let answering = Arc::new(AtomicBool::new(false));
         let busy = answering.clone();
-        let mut limits = Limits::time(args.time).with_position_only(args.position_only);
+        let mut limits = Limits::time(args.time).with_position_only(args.position_only).with_margin(args.margin);
         (limits.nodes, limits.stop) =
             (args.nodes, interrupt::flag(move |again| again || !busy.load(Ordering::SeqCst)).ok());
-        let solver = Solver::new(tables.clone(), &args.hash.options(args.threads));
+        let solver = Solver::new(tables.clone(), &args.search.options(args.threads));
         Ok(Answerer { args, tables, solver, limits, answering, noted: HashSet::new() })
     }
 
@@ -82,7 +84,7 @@ impl<'a> Answerer<'a> {
         let analysis = self.solver.analyse_with_progress(position, &self.limits, &mut |so_far| {
             let style = || ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
             let spinner = spinner.get_or_insert_with(|| ProgressBar::new_spinner().with_style(style()));
-            spinner.set_message(report::progress(so_far));
+            spinner.set_message(answer::progress(so_far));
         });
         if let Some(spinner) = spinner {
             spinner.finish_and_clear();
@@ -91,9 +93,9 @@ impl<'a> Answerer<'a> {
         if self.args.json {
             json::write_line(&mut io::stdout().lock(), &Query::new(&analysis, passed))?;
         } else {
-            anstream::stdout().write_all(report::answer(&analysis, passed).as_bytes())?;
+            anstream::stdout().write_all(answer::answer(&analysis, passed).as_bytes())?;
         }
-        let asked = self.args.hash.options(self.args.threads).hash_bytes;
+        let asked = self.args.search.options(self.args.threads).hash_bytes;
         let shrunk =
             self.solver.hash_bytes().filter(|&bytes| bytes < asked / 10 * 9).map(|bytes| {
                 format!("memory is short, so the hash table has only {}", bytesize::ByteSize(bytes as u64))
@@ -112,7 +114,10 @@ impl<'a> Answerer<'a> {
         for listed in PositionList::new(io::stdin().lock(), self.args.reduced) {
             let Listed { line, read, .. } =
                 listed.map_err(|error| Failure::Resource(format!("cannot read stdin: {error}")))?;
-            match read.map_err(|error| advice::listed(&error)).and_then(|given| play_moves(given, self.args)) {
+            match read
+                .map_err(|error| advice::listed(&error))
+                .and_then(|given| given::play_moves(given, self.args.moves.as_deref()))
+            {
                 Ok((position, passed)) => {
                     self.answer(&position, passed)?;
                     if !self.args.json {
@@ -138,20 +143,11 @@ impl<'a> Answerer<'a> {
     }
 }
 
-/// The position after `--moves`, and whether its turn was handed over by a pass.
-fn play_moves((position, passed): (Position, bool), args: &Args) -> Result<(Position, bool), String> {
-    let moves = args.moves.as_deref().unwrap_or_default();
-    let position = position.play_line(moves).map_err(|error| format!("--moves: {error}"))?;
-    let last = moves.chars().rev().find_map(Move::from_letter);
-    Ok((position, last.map_or(passed, |last| last.side() == position.to_move())))
-}
-
 pub fn run(args: &Args) -> Exit {
     if args.position == ["-"] {
         return Answerer::new(args)?.batch();
     }
-    let given = Position::read(&args.position.join(" "), args.reduced).map_err(|error| advice::position(&error));
-    let (position, passed) = given.and_then(|given| play_moves(given, args)).map_err(Failure::Input)?;
+    let (position, passed) = given::position(&args.position, args.moves.as_deref(), args.reduced)?;
     Answerer::new(args)?.answer(&position, passed)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::StatusCode;
 use hyper::body::{Body, Bytes, Incoming};
 use kauri_solver::json::{Check, Query};
-use kauri_solver::{Game, Limits, Move, Outcome, Position, RecordError, Records, Side};
+use kauri_solver::{Game, Limits, Move, Outcome, Position, RecordError, Records, Side, Source};
 use serde::Serialize;
 use serde_json::json;
 use std::sync::atomic::Ordering;
@@ -57,7 +57,10 @@ pub async fn query(server: &Server, query: &str) -> Result<Reply, Refusal> {
         Some(known) => known,
         None => look_up(move || Ok(answers.analyse(&position)?)).await?,
     };
-    if time.is_zero() || (known.outcome.is_some() && known.moves.iter().all(|m| m.outcome.is_some())) {
+    // A line that leaves the book takes a search to finish.
+    let complete =
+        known.outcome.is_some() && known.source != Source::Book && known.moves.iter().all(|m| m.outcome.is_some());
+    if time.is_zero() || complete {
         let answer = encode_answer(Query::new(&known, passed), streamed);
         return Ok(if streamed { reply::whole(reply::JSON_LINES, answer) } else { reply::json(answer) });
     }

@@ -10,7 +10,7 @@ mod reply;
 mod searches;
 
 use crate::failure::{Exit, Failure, note};
-use crate::options::{self, HashFlag, TablesFlag, ThreadsFlag};
+use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
 use answers::Answers;
 use guard::Guard;
 use hyper::body::Incoming;
@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "SEEDS", value_parser = clap::value_parser!(u8).range(0..=i64::from(MAX_TABLE_SEEDS)))]
     unpack: Option<u8>,
     #[command(flatten)]
-    hash: HashFlag,
+    search: SearchFlags,
     #[command(flatten)]
     tables: TablesFlag,
     #[command(flatten)]
@@ -115,8 +115,8 @@ pub fn run(args: &Args) -> Exit {
         args.threads.pool()?.install(|| tables.unpack_with_distances(12, seeds))?;
     }
     let server = Arc::new(Server {
-        searches: Searches::new(tables.clone(), args.hash.options(args.threads), args.searches.into(), args.max_time),
-        answers: Arc::new(Answers::new(tables.clone())),
+        searches: Searches::new(tables.clone(), args.search.options(args.threads), args.searches.into(), args.max_time),
+        answers: Arc::new(Answers::new(tables.clone(), args.search.options(args.threads))),
         tables,
         guard: Guard::new(args.bind, args.allow_host.clone()),
         max_time: args.max_time,

@@ -63,9 +63,9 @@ impl Proof {
         Some(Proof::leaf(node, node.decided()?, false))
     }
 
-    /// The second way: a table has the board's value.
+    /// The second way: a table has the result.
     pub fn by_table(node: &Node, tables: &dyn Endgames) -> Option<Proof> {
-        Some(Proof::leaf(node, tables.value(&node.board)?.outcome(node.lead), true))
+        Some(Proof::leaf(node, tables.outcome(node)?, true))
     }
 
     /// The third way: a move wins.

@@ -61,7 +61,7 @@ impl Iterator for Sampler {
 impl Sampler {
     /// The same kind, seed, tables and version give the same sample on every machine.
     pub fn new(kind: SampleKind, seed: u64, tables: Arc<Tables>) -> Sampler {
-        let options = SolverOptions::default().with_threads(1).with_hash_bytes(16 << 20);
+        let options = SolverOptions::default().with_threads(1).with_hash_bytes(16 << 20).with_book(false);
         let beyond_tables = (0..=60).take_while(|&seeds| tables.covers(12, seeds)).count() as u8;
         let solver = Solver::new(tables.clone(), &options);
         Sampler { kind, random: Rng::with_seed(seed), tables, beyond_tables, solver, seen: HashSet::new() }

@@ -67,6 +67,10 @@ pub struct Query {
     source: &'static str,
     #[serde(flatten)]
     worth: Worth,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    net_low: Option<i8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    net_high: Option<i8>,
     moves: Vec<QueryMove>,
     line: Vec<char>,
     within: Option<u32>,
@@ -87,6 +91,8 @@ impl Query {
             given: m.sowing.given,
             within: m.within,
         });
+        let worth = Worth::new(analysis.outcome, analysis.value, analysis.distance);
+        let exact_net = analysis.net_bounds.and_then(|(low, high)| (low == high).then_some(low));
         Query {
             position: analysis.position.to_string(),
             to_move: analysis.position.to_move().name(),
@@ -95,9 +101,12 @@ impl Query {
                 Source::Table => "table",
                 Source::Search => "search",
                 Source::Rules => "rules",
+                Source::Book => "book",
                 Source::None => "none",
             },
-            worth: Worth::new(analysis.outcome, analysis.value, analysis.distance),
+            worth: Worth { net: worth.net.or(exact_net), ..worth },
+            net_low: analysis.net_bounds.map(|(low, _)| low),
+            net_high: analysis.net_bounds.map(|(_, high)| high),
             moves: moves.collect(),
             line: analysis.line.iter().map(|played| played.letter()).collect(),
             within: analysis.within,

@@ -16,7 +16,7 @@
  * @typedef {object} Findings
  * @property {string} position
  * @property {Side} to_move
- * @property {"table" | "search" | "rules" | "none"} source
+ * @property {"table" | "book" | "search" | "rules" | "none"} source
  * @property {(Sowing & Worth)[]} moves
  * @property {string[]} line
  * @property {boolean} via_tables

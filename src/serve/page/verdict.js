@@ -49,10 +49,11 @@ export function tag(answer, { move, outcome }) {
  * @returns {string[]}
  */
 function proof(answer) {
-  const { outcome, to_move, net, distance, within, via_tables, position } = answer;
+  const { outcome, to_move, net, distance, within, via_tables, position, source } = answer;
   const headline = `${NAME[outcome === "win" ? to_move : opponent(to_move)]} wins`;
+  if (source === "book") return ["Proved, from the book", headline, "With best play on both sides."];
   if (net === null) {
-    const goal = via_tables ? "Decided, or won in the tables," : "Decided";
+    const goal = via_tables ? "Decided, or won in the tables or the book," : "Decided";
     return ["Proved by search", headline, within === null ? "" : `${goal} within ${plies(within)}.`];
   }
   const [high, low] = finalScore(answer, net).sort((a, b) => b - a);

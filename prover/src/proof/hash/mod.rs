@@ -18,9 +18,9 @@ use kauri_rules::Board;
 
 /// More than the largest offset, 13³ - 1.
 const FEWEST_BUCKETS: usize = 4096;
-/// The buckets in use before all are: 2 MiB, then 32 MiB. Touching memory for the first time is slow, and most
+/// The buckets in use before all are: 2, 32 and 512 MiB. Touching memory for the first time is slow, and most
 /// searches are short.
-const STAGES: [usize; 2] = [1 << 15, 1 << 19];
+const STAGES: [usize; 3] = [1 << 15, 1 << 19, 1 << 23];
 const BUCKETS_A_PAGE: usize = 64;
 const NIBBLES: u64 = 0x0f0f_0f0f_0f0f;
 
@@ -104,6 +104,12 @@ impl HashTable {
         size_of_val(self.buckets.all())
     }
 
+    /// Makes the table as it was when new.
+    pub fn clear(&mut self) {
+        self.buckets.all()[..self.used].iter().for_each(|bucket| _ = bucket.take());
+        (self.used, self.age, self.load) = (self.used.min(STAGES[0]), 0, 0);
+    }
+
     /// Makes the entries so far the first to give way.
     pub fn grow_older(&mut self) {
         self.age = (self.age + 1) % 16;
@@ -135,6 +141,17 @@ impl HashTable {
             };
             Some((way, Entry::new(kind, key.node.lead, self.age, earlier + work as f32, payload).0))
         });
+    }
+
+    /// The buckets to use once `nodes` more are searched.
+    fn wanted(&self, nodes: u64) -> usize {
+        let stage = STAGES.into_iter().find(|&stage| self.load.saturating_add(nodes) < 8 * stage as u64);
+        stage.unwrap_or(usize::MAX).min(self.buckets.all().len())
+    }
+
+    /// Whether [`make_room`](ProofStore::make_room) would grow the table for this many nodes.
+    pub(crate) fn would_grow(&self, nodes: u64) -> bool {
+        self.wanted(nodes) > self.used
     }
 
     /// Spreads the entries over `wanted` buckets.
@@ -197,10 +214,8 @@ impl ProofStore for HashTable {
 
     /// Takes more of the table into use if the entries are getting crowded.
     fn make_room(&mut self, nodes: u64, hurry: &dyn Fn() -> bool) {
-        self.load += nodes;
-        let all = self.buckets.all();
-        let wanted =
-            STAGES.into_iter().find(|&stage| self.load < 8 * stage as u64).unwrap_or(usize::MAX).min(all.len());
+        self.load = self.load.saturating_add(nodes);
+        let (all, wanted) = (self.buckets.all(), self.wanted(0));
         let claim = |page: &[Bucket]| (!hurry()).then(|| page[0].touch());
         if wanted > self.used && all[self.used..wanted].chunks(BUCKETS_A_PAGE).try_for_each(claim).is_some() {
             self.spread(wanted);

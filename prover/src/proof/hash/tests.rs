@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::node::tests::random_position;
 use std::collections::HashMap;

@@ -1,5 +1,7 @@
 //! `kauri verify`.
 
+mod proof;
+
 use crate::advice;
 use crate::failure::{Exit, FOUND, Failure};
 use crate::figures::{grouped, progress_bar, span};
@@ -13,6 +15,9 @@ use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Check this proof instead of the tables; "-" is stdin, and a name that ends in .zst is compressed
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["deep", "sample", "memory"])]
+    certificate: Option<std::path::PathBuf>,
     /// Check every value and distance against its successors
     #[arg(long)]
     deep: bool,
@@ -55,6 +60,9 @@ fn show(id: TableId, verdict: &Verdict, depth: Depth, json: bool) -> io::Result<
 }
 
 pub fn run(args: &Args) -> Exit {
+    if let Some(path) = &args.certificate {
+        return proof::run(path, args.json);
+    }
     let (tables, pool, started) = (args.tables.open()?, args.threads.pool()?, Instant::now());
     let depth = match args.sample {
         Some(boards) => Depth::Sample { boards, seed: args.seed },

@@ -25,7 +25,8 @@ fn guess(position: &Position, estimate: Estimate) -> String {
 }
 
 fn effort(search: SearchStats) -> String {
-    format!("depth {}, {}, {:.2} s", search.depth, counted(search.nodes, "node", "nodes"), search.elapsed.as_secs_f64())
+    let depth = if search.depth > 0 { format!("depth {}, ", search.depth) } else { String::new() };
+    format!("{depth}{}, {:.2} s", counted(search.nodes, "node", "nodes"), search.elapsed.as_secs_f64())
 }
 
 /// One line on a search that is still running.
@@ -72,10 +73,15 @@ fn verdict(analysis: &Analysis) -> Vec<String> {
         let event = if position.seeds_on_board() == 0 { "The game ends" } else { "The next seed leaves the board" };
         lines.extend(analysis.distance.map(|distance| format!("{event} in {}.", plies(distance))));
     }
+    let best = analysis.moves.first().filter(|_| outcome == Outcome::Win);
+    let with = best.map_or(String::new(), |best| format!(" with {}", best.played));
+    if matches!(analysis.source, Source::Book | Source::Search) && analysis.within.is_none() {
+        let how = if analysis.source == Source::Book { "proved, from the book" } else { "proved by search" };
+        lines.push(format!("{STRONG}{side} wins{with}{STRONG:#} ({how})."));
+    }
     if let (Source::Search, Some(within)) = (analysis.source, analysis.within) {
-        let best = analysis.moves.first().filter(|_| outcome == Outcome::Win);
-        let with = best.map_or(String::new(), |best| format!(" with {}", best.played));
-        let tables = if analysis.via_tables { ", counting a position won in the tables as decided" } else { "" };
+        let tables =
+            if analysis.via_tables { ", counting a position won in the tables or the book as decided" } else { "" };
         lines.push(format!(
             "{STRONG}{side} wins{with}{STRONG:#} (proved by search): decided within {}{tables}.",
             plies(within)
@@ -90,6 +96,21 @@ fn verdict(analysis: &Analysis) -> Vec<String> {
         }
     }
     lines
+}
+
+/// The proved bounds on the net, and the final stores that go with them.
+fn margin(analysis: &Analysis) -> Option<String> {
+    let ((low, high), mover) = (analysis.net_bounds.filter(|_| analysis.value.is_none())?, analysis.position.to_move());
+    let [least, most] = [low, high].map(|net| {
+        let (own, other) = final_stores(&analysis.position, Value { net, tiebreak: Outcome::Win });
+        format!("{own}–{other}")
+    });
+    Some(match low == high {
+        true => format!("{mover}'s net is {low:+} (proved): {least} after the last seed."),
+        false => format!(
+            "{mover}'s net is from {low:+} to {high:+} (proved): between {least} and {most} after the last seed."
+        ),
+    })
 }
 
 fn move_row(position: &Position, m: &MoveAnalysis) -> [String; 8] {
@@ -151,6 +172,7 @@ pub fn answer(analysis: &Analysis, passed: bool) -> String {
     }
     lines.push(format!("{mover} to move, {} on the board.\n", counted(position.seeds_on_board(), "seed", "seeds")));
     lines.extend(verdict(analysis));
+    lines.extend(margin(analysis));
     if !analysis.moves.is_empty() {
         lines.push(format!("\n{mover}'s moves, best first:"));
         lines.extend(move_table(analysis));

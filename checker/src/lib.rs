@@ -1,0 +1,117 @@
+#![doc = include_str!("../README.md")]
+
+mod rules;
+mod text;
+
+pub use text::Error;
+
+use rules::{PITS, Position, SIDES, Side};
+use std::collections::{HashMap, HashSet};
+use std::io::BufRead;
+use text::Reader;
+
+/// The most undecided positions in the walk of one claim. With [`MAX_CLAIMS`], it keeps memory under 2 GiB.
+pub const MAX_WALK: usize = 10_000_000;
+/// The most claims in a certificate.
+pub const MAX_CLAIMS: u64 = 25_000_000;
+
+/// What a valid certificate proves.
+#[derive(Debug)]
+pub struct Theorem {
+    /// The position of the last claim.
+    pub position: String,
+    /// `south` or `north`.
+    pub winner: &'static str,
+    /// The number of claims.
+    pub claims: u64,
+    /// The undecided positions of all their walks.
+    pub positions: u64,
+}
+
+/// What is still to do in a walk. The steps are kept in a list, so a deep proof cannot overflow the stack.
+enum Step {
+    Visit(Position),
+    /// Everything below the position with this number has been walked.
+    Finish(u128),
+}
+
+/// Checks one claim, given the positions that earlier claims prove won for `winner`. Returns the size of its walk.
+fn walk(text: &mut Reader<impl BufRead>, root: Position, winner: Side, proved: &HashSet<u128>) -> Result<usize, Error> {
+    // A position that is here, but not finished, is on the path from the root.
+    let mut finished = HashMap::<u128, bool>::new();
+    let (mut steps, mut any_move) = (vec![Step::Visit(root)], false);
+    while let Some(step) = steps.pop() {
+        let position = match step {
+            Step::Visit(position) => position,
+            Step::Finish(number) => {
+                finished.insert(number, true);
+                continue;
+            }
+        };
+        match position.winner() {
+            Some(side) if side == winner => continue,
+            Some(side) => return text.invalid(format!("{} has won in {position}", SIDES[side])),
+            None => {}
+        }
+        let number = position.number();
+        if proved.contains(&number) {
+            continue;
+        }
+        let known = finished.len();
+        if *finished.entry(number).or_insert(false) {
+            continue;
+        } else if finished.len() == known {
+            return text.invalid(format!("the moves allow a cycle through {position}"));
+        } else if finished.len() > MAX_WALK {
+            return text.invalid(format!("the claim has more than {MAX_WALK} positions; cut it into smaller ones"));
+        }
+        steps.push(Step::Finish(number));
+        if position.mover == winner {
+            let letter = text.byte()?;
+            match PITS.iter().position(|&pit| pit == letter) {
+                Some(pit) if position.is_legal(pit) => steps.push(Step::Visit(position.play(pit))),
+                None if letter == b'\n' || letter == b'-' => {
+                    return text.invalid(format!("no move is given for {position}"));
+                }
+                _ => return text.invalid(format!("{:?} is not a legal move in {position}", char::from(letter))),
+            }
+            any_move = true;
+        } else {
+            // The last step added is the first taken.
+            steps
+                .extend((0..12).rev().filter(|&pit| position.is_legal(pit)).map(|pit| Step::Visit(position.play(pit))));
+        }
+    }
+    if (!any_move && text.byte()? != b'-') || text.byte()? != b'\n' {
+        return text.invalid(if any_move {
+            "moves are left over"
+        } else {
+            "the claim needs no move, so its moves must be \"-\""
+        });
+    }
+    Ok(finished.len())
+}
+
+/// Reads a certificate to its end, and says what it proves.
+pub fn check(source: impl BufRead) -> Result<Theorem, Error> {
+    let mut text = Reader { bytes: source.bytes(), line: 1 };
+    if text.fields(2)? != "kauri-certificate 1\n" {
+        return text.invalid("the first line must be \"kauri-certificate 1\"");
+    }
+    let (mut proved, mut last, mut claims, mut positions) = ([HashSet::new(), HashSet::new()], None, 0, 0);
+    while let Some((position, winner)) = text.claim()? {
+        if claims == MAX_CLAIMS {
+            return text.invalid(format!("there are more than {MAX_CLAIMS} claims"));
+        }
+        positions += walk(&mut text, position, winner, &proved[winner])? as u64;
+        proved[winner].insert(position.number());
+        (last, claims) = (Some((position, winner)), claims + 1);
+    }
+    match (last, text.bytes.next().transpose().map_err(Error::Io)?) {
+        (None, _) => text.invalid("there is no claim"),
+        (_, Some(_)) => text.invalid("there is text after the line \"end\""),
+        (Some((position, winner)), None) => {
+            Ok(Theorem { position: position.to_string(), winner: SIDES[winner], claims, positions })
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The syntax of a certificate. It is read a byte at a time, so no line is ever held whole.
+
+use crate::rules::{Position, SIDES, Side};
+use std::fmt;
+use std::io::{self, BufRead, Bytes};
+
+/// A line has at most 85 bytes before its moves.
+const LONGEST_START: usize = 100;
+
+/// Why a certificate is not accepted.
+#[derive(Debug)]
+pub enum Error {
+    /// It proves nothing.
+    Invalid {
+        /// The line at fault, from 1.
+        line: u64,
+        /// The cause, in ASCII with no control codes.
+        reason: String,
+    },
+    /// It could not be read, so there is no verdict.
+    Io(io::Error),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Invalid { line, reason } => write!(f, "line {line}: {reason}"),
+            Error::Io(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (pit, after) in ",,,,,/,,,,, ".chars().enumerate() {
+            write!(f, "{}:{}{after}", self.seeds[pit], self.cowries[pit])?;
+        }
+        write!(f, "{}-{} {}", self.stores[0], self.stores[1], &SIDES[self.mover][..1])
+    }
+}
+
+/// The position that is written exactly like this.
+fn position(text: &str) -> Option<Position> {
+    let numbers = text.split([':', ',', '/', ' ', '-']).take(26).map(|number| number.parse().ok());
+    let numbers: [u8; 26] = numbers.collect::<Option<Vec<u8>>>()?.try_into().ok()?;
+    let (seeds, cowries) =
+        (std::array::from_fn(|pit| numbers[2 * pit]), std::array::from_fn(|pit| numbers[2 * pit + 1]));
+    let position = Position { seeds, cowries, stores: [numbers[24], numbers[25]], mover: text.ends_with('n').into() };
+    (position.to_string() == text).then_some(position)
+}
+
+pub struct Reader<R> {
+    pub bytes: Bytes<R>,
+    pub line: u64,
+}
+
+impl<R: BufRead> Reader<R> {
+    pub fn invalid<T>(&self, reason: impl Into<String>) -> Result<T, Error> {
+        Err(Error::Invalid { line: self.line, reason: reason.into() })
+    }
+
+    pub fn byte(&mut self) -> Result<u8, Error> {
+        match self.bytes.next().transpose().map_err(Error::Io)? {
+            None => self.invalid("the certificate is cut short: its last line must be \"end\", with a line feed"),
+            Some(b'\r') => self.invalid("lines must end in a line feed alone, with no carriage return"),
+            Some(byte @ (b' '..=b'~' | b'\n')) => Ok(byte),
+            Some(byte) => self.invalid(format!("the byte {byte:#04x} is not ASCII text")),
+        }
+    }
+
+    /// The text up to a line end or the `spaces`th space, with that last character.
+    pub fn fields(&mut self, mut spaces: usize) -> Result<String, Error> {
+        let mut text = String::new();
+        while spaces > 0 && !text.ends_with('\n') && text.len() < LONGEST_START {
+            text.push(self.byte()?.into());
+            spaces -= usize::from(text.ends_with(' '));
+        }
+        Ok(text)
+    }
+
+    /// The position and winner of the next claim, whose moves follow; `None` at the line `end`.
+    pub fn claim(&mut self) -> Result<Option<(Position, Side)>, Error> {
+        self.line += 1;
+        let text = self.fields(4)?;
+        if text == "end\n" {
+            return Ok(None);
+        }
+        let fields = text.strip_suffix(' ').and_then(|text| text.rsplit_once(' '));
+        let read = fields.and_then(|(text, winner)| position(text).zip(SIDES.iter().position(|&side| side == winner)));
+        let Some((position, winner)) = read else {
+            return self.invalid(format!("expected a position, south or north, and moves; found {text:?}"));
+        };
+        let sum = |counts: &[u8]| counts.iter().map(|&count| u32::from(count)).sum::<u32>();
+        let (seeds, cowries) = (sum(&position.seeds) + sum(&position.stores), sum(&position.cowries));
+        if (seeds, cowries) != (60, 12) {
+            return self.invalid(format!("the position has {seeds} seeds and {cowries} cowries, not 60 and 12"));
+        } else if position.must_pass() {
+            return self.invalid("the player to move has to pass; write the position after the pass");
+        }
+        Ok(Some((position, winner)))
+    }
+}

@@ -1,0 +1,235 @@
+//! The network in floating point, and its gradient descent (Adam).
+
+use bytemuck::{Pod, Zeroable, zeroed_box};
+use fastrand::Rng;
+use kauri_prover::net::{
+    Features, HEAD_UNIT, NARROW, Net, OUTPUT_SCALE, OUTPUTS, ROW_UNIT, ROWS, UNIT, WEIGHT_UNIT, WIDE,
+};
+use std::array::from_fn;
+
+/// Samples in one step of the optimiser.
+pub const BATCH: usize = 8192;
+/// Samples that pass through the layers together.
+const BLOCK: usize = 64;
+/// No weight is larger, so that each fits its integer.
+const LARGEST: f32 = 1.98;
+/// An error counts no more than this.
+const WORST_ERROR: f32 = 0.75;
+const WARM_UP_STEPS: f32 = 500.0;
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub features: Features,
+    pub targets: [f32; OUTPUTS],
+}
+
+/// Dense layers are by input, then by output.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Weights {
+    rows: [[f32; WIDE]; ROWS],
+    second: [[f32; NARROW]; WIDE],
+    third: [[f32; NARROW]; NARROW],
+    heads: [[f32; NARROW]; OUTPUTS],
+    /// Of the second layer, the third and the outputs.
+    biases: [[f32; NARROW]; 3],
+}
+
+impl Weights {
+    fn all(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+    }
+}
+
+#[repr(align(64))]
+struct Aligned<T>(T);
+
+#[inline(always)]
+fn add<const N: usize>(sums: &mut [f32; N], factor: f32, terms: &[f32; N]) {
+    for at in 0..N {
+        sums[at] = factor.mul_add(terms[at], sums[at]);
+    }
+}
+
+/// Adds the product of two matrices to `out`, eight rows by 32 columns at a time.
+#[inline(always)]
+fn add_product<const N: usize>(out: &mut [[f32; N]], left: impl Fn(usize, usize) -> f32, right: &[[f32; N]]) {
+    for (block, out) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        for part in 0..N / 32 {
+            let mut sums = [[0.0; 32]; 8];
+            (0..8).for_each(|row| sums[row] = out[row].as_chunks().0[part]);
+            for (inner, right) in right.iter().enumerate() {
+                let terms = &right.as_chunks().0[part];
+                // Written out, since the compiler would otherwise vectorise across the rows.
+                macro_rules! rows {
+                    ($($row:literal)*) => { $(add(&mut sums[$row], left(8 * block + $row, inner), terms);)* };
+                }
+                rows!(0 1 2 3 4 5 6 7);
+            }
+            (0..8).for_each(|row| out[row].as_chunks_mut().0[part] = sums[row]);
+        }
+    }
+}
+
+#[inline(always)]
+fn clip<const N: usize>(units: &mut [[f32; N]]) {
+    units.as_flattened_mut().iter_mut().for_each(|unit| *unit = unit.clamp(0.0, 1.0));
+}
+
+/// No error passes back through a unit that is clipped.
+#[inline(always)]
+fn gate<const N: usize>(errors: &mut [[f32; N]], units: &[[f32; N]]) {
+    for (error, &unit) in errors.as_flattened_mut().iter_mut().zip(units.as_flattened()) {
+        *error = if (unit > 0.0) & (unit < 1.0) { *error } else { 0.0 };
+    }
+}
+
+/// A dense layer as the integers will have it, and its transpose.
+#[inline(always)]
+fn rounded<const N: usize>(layer: &[[f32; NARROW]; N]) -> Aligned<([[f32; NARROW]; N], [[f32; N]; NARROW])> {
+    let layer = layer.map(|weights| weights.map(|weight| (weight * WEIGHT_UNIT).round() / WEIGHT_UNIT));
+    Aligned((layer, from_fn(|output| from_fn(|input| layer[input][output]))))
+}
+
+pub struct Model {
+    weights: Box<Weights>,
+    /// The way down, summed over the batch so far; its running mean; and that of its square.
+    descent: Box<Weights>,
+    mean: Box<Weights>,
+    mean_square: Box<Weights>,
+    steps: u32,
+}
+
+impl Model {
+    pub fn new(rng: &mut Rng) -> Model {
+        let mut weights = zeroed_box::<Weights>();
+        let mut fill = |weights: &mut [f32], size: f32| weights.fill_with(|| (2.0 * rng.f32() - 1.0) * size);
+        fill(weights.rows.as_flattened_mut(), 0.05);
+        fill(weights.second.as_flattened_mut(), 0.1);
+        fill(weights.third.as_flattened_mut(), 0.3);
+        fill(weights.heads.as_flattened_mut(), 0.3);
+        weights.biases[..2].fill([0.3; NARROW]);
+        Model { weights, descent: zeroed_box(), mean: zeroed_box(), mean_square: zeroed_box(), steps: 0 }
+    }
+
+    pub fn quantize(&self, net: &mut Net) {
+        let (weights, round) = (&self.weights, |number: f32| (number + 0.5f32.copysign(number)) as i32);
+        for (whole, weight) in net.rows.as_flattened_mut().iter_mut().zip(weights.rows.as_flattened()) {
+            *whole = round(weight * ROW_UNIT) as i16;
+        }
+        for (quads, layer) in [(&mut net.second[..], &weights.second[..]), (&mut net.third, &weights.third)] {
+            for (quad, inputs) in quads.iter_mut().zip(layer.chunks(4)) {
+                *quad = from_fn(|output| from_fn(|input| round(inputs[input][output] * WEIGHT_UNIT) as i8));
+            }
+        }
+        // The half makes the shift that follows round to the nearest.
+        net.biases = from_fn(|layer| weights.biases[layer].map(|bias| round((bias * UNIT + 0.5) * WEIGHT_UNIT)));
+        net.heads = weights.heads.map(|head| head.map(|weight| round(weight * HEAD_UNIT) as i16));
+        net.head_biases = from_fn(|output| round(weights.biases[2][output] * UNIT * HEAD_UNIT));
+    }
+
+    /// One step. Returns the mean squared error of the two costs before it. Every path gives the same bits.
+    pub fn learn(&mut self, batch: &[Sample], rate: f32) -> f32 {
+        #[cfg(target_arch = "x86_64")]
+        {
+            #[target_feature(enable = "avx512f")]
+            fn with_avx512(model: &mut Model, batch: &[Sample], rate: f32) -> f32 {
+                model.step(batch, rate)
+            }
+            #[target_feature(enable = "avx2,fma")]
+            fn with_avx2(model: &mut Model, batch: &[Sample], rate: f32) -> f32 {
+                model.step(batch, rate)
+            }
+            if is_x86_feature_detected!("avx512f") {
+                // SAFETY: the feature was just found.
+                return unsafe { with_avx512(self, batch, rate) };
+            } else if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+                // SAFETY: as above.
+                return unsafe { with_avx2(self, batch, rate) };
+            }
+        }
+        self.step(batch, rate)
+    }
+
+    /// Passes one sample's errors back to the third layer, and returns the squared error of its costs.
+    #[inline(always)]
+    fn heads(&mut self, units: &[f32; NARROW], targets: [f32; OUTPUTS], errors: &mut [f32; NARROW]) -> f32 {
+        let mut squared = 0.0;
+        for (head, target) in targets.into_iter().enumerate() {
+            let (weights, mut lanes) = (&self.weights.heads[head], [0.0; 8]);
+            (0..NARROW).for_each(|unit| lanes[unit % 8] += units[unit] * weights[unit]);
+            let output = lanes.iter().sum::<f32>() + self.weights.biases[2][head];
+            // A cost that is hopeless cannot be too high.
+            let error = if head < 2 && target > 1.99 && output > target { 0.0 } else { target - output };
+            // Cheap proofs are the ones the search follows, so errors there count for more.
+            let weight = if head < 2 { (1.0 - 0.3 * output).clamp(0.1, 2.0) } else { 0.3 };
+            squared += if head < 2 { error * error } else { 0.0 };
+            let step = weight * error.clamp(-WORST_ERROR, WORST_ERROR);
+            add(errors, step, weights);
+            add(&mut self.descent.heads[head], step, units);
+            self.descent.biases[2][head] += step;
+        }
+        squared
+    }
+
+    #[inline(always)]
+    fn step(&mut self, batch: &[Sample], rate: f32) -> f32 {
+        let (Aligned((second, second_back)), Aligned((third, third_back))) =
+            (&rounded(&self.weights.second), &rounded(&self.weights.third));
+        let mut squared = 0.0;
+        for block in batch.as_chunks::<BLOCK>().0 {
+            let Aligned(units_1) = &mut Aligned([[0.0; WIDE]; BLOCK]);
+            for (units, sample) in units_1.iter_mut().zip(block) {
+                for &row in sample.features.rows() {
+                    add(units, 1.0, &self.weights.rows[usize::from(row)]);
+                }
+            }
+            clip(units_1);
+            let (mut units_2, mut units_3) = ([self.weights.biases[0]; BLOCK], [self.weights.biases[1]; BLOCK]);
+            add_product(&mut units_2, |sample, unit| units_1[sample][unit], second);
+            clip(&mut units_2);
+            add_product(&mut units_3, |sample, unit| units_2[sample][unit], third);
+            clip(&mut units_3);
+
+            let (mut errors_2, mut errors_3) = ([[0.0; NARROW]; BLOCK], [[0.0; NARROW]; BLOCK]);
+            for ((units, sample), errors) in units_3.iter().zip(block).zip(&mut errors_3) {
+                squared += self.heads(units, sample.targets, errors);
+            }
+            gate(&mut errors_3, &units_3);
+            add_product(&mut errors_2, |sample, unit| errors_3[sample][unit], third_back);
+            gate(&mut errors_2, &units_2);
+            let Aligned(errors_1) = &mut Aligned([[0.0; WIDE]; BLOCK]);
+            add_product(errors_1, |sample, unit| errors_2[sample][unit], second_back);
+            gate(errors_1, units_1);
+
+            let descent = &mut *self.descent;
+            add_product(&mut descent.third, |unit, sample| units_2[sample][unit], &errors_3);
+            add_product(&mut descent.second, |unit, sample| units_1[sample][unit], &errors_2);
+            for (at, sample) in block.iter().enumerate() {
+                add(&mut descent.biases[0], 1.0, &errors_2[at]);
+                add(&mut descent.biases[1], 1.0, &errors_3[at]);
+                for &row in sample.features.rows() {
+                    add(&mut descent.rows[usize::from(row)], 1.0, &errors_1[at]);
+                }
+            }
+        }
+        self.descend(rate);
+        squared * OUTPUT_SCALE * OUTPUT_SCALE / (2 * batch.len()) as f32
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, rate: f32) {
+        self.steps += 1;
+        let rate = rate * (self.steps as f32 / WARM_UP_STEPS).min(1.0);
+        let means = self.mean.all().iter_mut().zip(self.mean_square.all());
+        for ((weight, descent), (mean, mean_square)) in self.weights.all().iter_mut().zip(self.descent.all()).zip(means)
+        {
+            // The tiny term keeps the means of unused rows from becoming subnormal, which is slow.
+            let descent = std::mem::take(descent) + 1e-12;
+            *mean += 0.1 * (descent - *mean);
+            *mean_square += 0.004 * (descent * descent - *mean_square);
+            let decayed = (1.0 - 0.01 * rate) * *weight;
+            *weight = (decayed + rate * *mean / (mean_square.sqrt() + 0.01)).clamp(-LARGEST, LARGEST);
+        }
+    }
+}

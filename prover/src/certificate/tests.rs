@@ -1,0 +1,51 @@
+use crate::{CertificateError, Event, Finding, HashTable, NoTables, Node, NodeLimit, Resources, Tree};
+use kauri_rules::{Outcome, Position};
+
+fn resources(threads: usize) -> Resources<'static> {
+    Resources { tables: &NoTables, clock: &NodeLimit(u64::MAX), threads, new_hash: &|| HashTable::new(0) }
+}
+
+/// A tree that is split three plies deep wherever the proof goes.
+fn solved(position: &Position) -> Tree {
+    let (mut tree, root) = (Tree::default(), Node::new(position));
+    for first in root.edges() {
+        for second in first.node.edges() {
+            let finding = Finding::Tried(1);
+            tree.apply(&root, &Event { pits: vec![first.pit, second.pit], finding }).unwrap();
+        }
+    }
+    tree.solve(&root, &resources(2), &mut |_, _| {});
+    tree
+}
+
+#[test]
+fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims() {
+    let position = Position::START.play_line("f B").unwrap();
+    let tree = solved(&position);
+    let counts = [1_000_000, 300].map(|max_claim| {
+        let [alone, shared] = [1, 3].map(|threads| {
+            let (mut text, mut positions) = (Vec::new(), 0);
+            tree.write_in_claims(&position, &resources(threads), &mut text, (2000, max_claim), &mut |so_far| {
+                positions = so_far.positions
+            })
+            .unwrap();
+            (text, positions)
+        });
+        let theorem = kauri_checker::check(&alone.0[..]).unwrap();
+        assert!(alone == shared);
+        assert_eq!((theorem.position, theorem.winner, theorem.positions), (position.to_string(), "north", alone.1));
+        assert!(alone.0.split(|&byte| byte == b'\n').all(|claim| claim.len() < max_claim + 100));
+        theorem.claims
+    });
+    assert!(10 < counts[0] && counts[0] < counts[1], "{counts:?}");
+}
+
+#[test]
+fn a_false_result_in_the_tree_gives_no_certificate() {
+    let position = Position::START.play_line("f B").unwrap();
+    let (mut tree, mut text) = (Tree::default(), Vec::new());
+    let finding = Finding::Proved { outcome: Outcome::Win, pit: Some(0), nodes: 1 };
+    tree.apply(&Node::new(&position), &Event { pits: Vec::new(), finding }).unwrap();
+    let result = tree.write_certificate(&position, &resources(2), &mut text, &mut |_| {});
+    assert!(matches!(result, Err(CertificateError::Refuted(_))) && kauri_checker::check(&text[..]).is_err());
+}

@@ -1,12 +1,12 @@
-//! Makes the built-in book from the proved part of a work directory.
+//! Makes the built-in book from the `proved.txt` of one or more work directories.
 //!
 //! ```text
-//! cargo run --release --example book -- data/opening solver/src/book/book.bin
+//! cargo run --release --example book -- solver/src/book/book.bin data/opening/proved.txt data/opening/sidelines.txt
 //! ```
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let [dir, book] = &std::env::args().skip(1).collect::<Vec<_>>()[..] else {
-        return Err("usage: book WORK BOOK".into());
-    };
-    Ok(std::fs::write(book, kauri_solver::Work::book_from(dir.as_ref())?)?)
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let (book, files) =
+        args.split_first().filter(|(_, files)| !files.is_empty()).ok_or("usage: book BOOK PROVED...")?;
+    Ok(std::fs::write(book, kauri_solver::Work::book_from(files)?)?)
 }

@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod hashing;
 mod rules;
 mod text;
 
 pub use text::Error;
 
+use hashing::Keyed;
 use rules::{PITS, Position, SIDES, Side};
 use std::collections::{HashMap, HashSet};
 use std::io::BufRead;
@@ -31,20 +33,25 @@ pub struct Theorem {
 /// What is still to do in a walk. The steps are kept in a list, so a deep proof cannot overflow the stack.
 enum Step {
     Visit(Position),
-    /// Everything below the position with this number has been walked.
-    Finish(u128),
+    /// Everything below the position at this place in `finished` has been walked.
+    Finish(usize),
 }
 
 /// Checks one claim, given the positions that earlier claims prove won for `winner`. Returns the size of its walk.
-fn walk(text: &mut Reader<impl BufRead>, root: Position, winner: Side, proved: &HashSet<u128>) -> Result<usize, Error> {
-    // A position that is here, but not finished, is on the path from the root.
-    let mut finished = HashMap::<u128, bool>::new();
+fn walk(
+    text: &mut Reader<impl BufRead>,
+    root: Position,
+    winner: Side,
+    proved: &HashSet<u128, Keyed>,
+) -> Result<usize, Error> {
+    // Each position met so far has a place in `finished`. One that is not finished is on the path from the root.
+    let (mut places, mut finished) = (HashMap::<u128, usize, Keyed>::default(), Vec::new());
     let (mut steps, mut any_move) = (vec![Step::Visit(root)], false);
     while let Some(step) = steps.pop() {
         let position = match step {
             Step::Visit(position) => position,
-            Step::Finish(number) => {
-                finished.insert(number, true);
+            Step::Finish(place) => {
+                finished[place] = true;
                 continue;
             }
         };
@@ -57,15 +64,16 @@ fn walk(text: &mut Reader<impl BufRead>, root: Position, winner: Side, proved: &
         if proved.contains(&number) {
             continue;
         }
-        let known = finished.len();
-        if *finished.entry(number).or_insert(false) {
-            continue;
-        } else if finished.len() == known {
-            return text.invalid(format!("the moves allow a cycle through {position}"));
-        } else if finished.len() > MAX_WALK {
-            return text.invalid(format!("the claim has more than {MAX_WALK} positions; cut it into smaller ones"));
+        let place = *places.entry(number).or_insert(finished.len());
+        match finished.get(place) {
+            Some(true) => continue,
+            Some(false) => return text.invalid(format!("the moves allow a cycle through {position}")),
+            None if place == MAX_WALK => {
+                return text.invalid(format!("the claim has over {MAX_WALK} positions; cut it up"));
+            }
+            None => finished.push(false),
         }
-        steps.push(Step::Finish(number));
+        steps.push(Step::Finish(place));
         if position.mover == winner {
             let letter = text.byte()?;
             match PITS.iter().position(|&pit| pit == letter) {
@@ -98,7 +106,7 @@ pub fn check(source: impl BufRead) -> Result<Theorem, Error> {
     if text.fields(2)? != "kauri-certificate 1\n" {
         return text.invalid("the first line must be \"kauri-certificate 1\"");
     }
-    let (mut proved, mut last, mut claims, mut positions) = ([HashSet::new(), HashSet::new()], None, 0, 0);
+    let (mut proved, mut last, mut claims, mut positions) = ([HashSet::default(), HashSet::default()], None, 0, 0);
     while let Some((position, winner)) = text.claim()? {
         if claims == MAX_CLAIMS {
             return text.invalid(format!("there are more than {MAX_CLAIMS} claims"));

@@ -49,7 +49,7 @@ pub struct Resources<'a> {
 /// How far a position is from being solved.
 #[derive(Clone, Copy, Debug)]
 pub struct Status {
-    /// The nodes of all jobs so far, those of earlier runs included.
+    /// The nodes of its jobs so far, those of earlier runs included.
     pub nodes: u64,
     /// A guess at the nodes still needed.
     pub estimated_nodes_left: f64,
@@ -118,7 +118,11 @@ impl Tree {
     pub fn status(&mut self, root: &Node) -> Status {
         let Item { proved, size, .. } = *self.item(root);
         let left = if proved.is_some() { 0.0 } else { NODES_A_FORECAST_ONE * size.least() };
-        Status { nodes: self.nodes, estimated_nodes_left: left.into(), leans_to_mover: size.win < size.loss }
+        Status {
+            nodes: self.nodes.get(root).copied().unwrap_or(0),
+            estimated_nodes_left: left.into(),
+            leans_to_mover: size.win < size.loss,
+        }
     }
 
     /// The next job; `None` if the root is proved, or has to wait for jobs that are `running`.

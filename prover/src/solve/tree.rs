@@ -97,8 +97,8 @@ pub(super) enum Pick {
 #[derive(Debug, Default)]
 pub struct Tree {
     pub(super) items: HashMap<Node, Item>,
-    /// The nodes of all searches.
-    pub(super) nodes: u64,
+    /// The nodes of all searches, by the root that they were made for.
+    pub(super) nodes: HashMap<Node, u64>,
     /// Tables cover every count of seeds below this.
     pub(super) uncovered: u8,
 }
@@ -139,15 +139,17 @@ impl Tree {
                 if item.proved.get_or_insert(Proved { proof, pit, leaf: Some(nodes) }).proof.outcome() != outcome {
                     return Err(Contradiction);
                 }
-                self.nodes = self.nodes.saturating_add(nodes);
             }
             Finding::Tried(nodes) => {
                 item.tried = item.tried.max(nodes);
                 item.size = Size { win: item.size.win + nodes as f32, loss: item.size.loss + nodes as f32 };
-                self.nodes = self.nodes.saturating_add(nodes);
             }
             Finding::Forecast(win, loss) if !item.split && item.tried == 0 => item.size = Size { win, loss },
             Finding::Forecast(..) => {}
+        }
+        if let Finding::Proved { nodes, .. } | Finding::Tried(nodes) = event.finding {
+            let all = self.nodes.entry(*root).or_default();
+            *all = all.saturating_add(nodes);
         }
         above.iter().rev().for_each(|node| self.back_up(node));
         Ok(())

@@ -73,8 +73,8 @@ impl Journal {
             Err(TryLockError::Error(error)) => return Err(failed(&path)(error)),
             Ok(()) => {}
         }
-        let (whole, from) = read(&path, &file, tree)?;
-        let mut journal = Journal { path, file, from };
+        let (whole, mut roots) = read(&path, &file, tree)?;
+        let mut journal = Journal { path, file, from: roots.pop() };
         if journal.file.metadata().map_err(failed(&journal.path))?.len() > whole {
             // A kill can leave part of a line.
             journal.file.set_len(whole).map_err(failed(&journal.path))?;
@@ -102,8 +102,9 @@ pub fn failed(path: &Path) -> impl Fn(io::Error) -> SolveError {
     move |source| SolveError::Io { path: path.to_owned(), source }
 }
 
-/// Gives the findings of a file to `tree`. Returns the length of its whole lines, and the position of the last `from`.
-pub fn read(path: &Path, file: &File, tree: &mut Tree) -> Result<(u64, Option<Position>), SolveError> {
+/// Gives the findings of a file to `tree`. Returns the length of its whole lines, and the position of each `from`.
+pub fn read(path: &Path, file: &File, tree: &mut Tree) -> Result<(u64, Vec<Position>), SolveError> {
+    let mut roots = Vec::new();
     let (mut reader, mut whole, mut from) = (BufReader::new(file), 0, None);
     for line in 1.. {
         let damaged = |reason| SolveError::Damaged { path: path.to_owned(), line, reason };
@@ -115,7 +116,7 @@ pub fn read(path: &Path, file: &File, tree: &mut Tree) -> Result<(u64, Option<Po
         if line == 1 && !(text == HEADER || (!ended && HEADER.starts_with(text))) {
             return Err(damaged("it is not a work file of this version"));
         } else if !ended {
-            return if length == MAX_LINE { Err(damaged("the line is too long")) } else { Ok((whole, from)) };
+            return if length == MAX_LINE { Err(damaged("the line is too long")) } else { Ok((whole, roots)) };
         }
         whole += length;
         if line == 1 || text.is_empty() {
@@ -127,7 +128,9 @@ pub fn read(path: &Path, file: &File, tree: &mut Tree) -> Result<(u64, Option<Po
         let from = from
             .filter(|from| sealed(from, content).trim_end() == text)
             .ok_or_else(|| damaged("the line fails its checksum"))?;
-        if position.is_none() {
+        if position.is_some() {
+            roots.push(from);
+        } else {
             let event = parse(&from, content).ok_or_else(|| damaged("the line is no finding"))?;
             tree.apply(&Node::new(&from), &event).map_err(|_| damaged("the line contradicts earlier ones"))?;
         }

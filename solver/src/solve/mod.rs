@@ -96,12 +96,14 @@ impl Work {
         Ok(work)
     }
 
-    /// The bytes of a book that holds what is proved in `dir` below the start. The `book` example calls this.
+    /// The bytes of a book that holds what these work files prove. The `book` example calls this.
     #[doc(hidden)]
-    pub fn book_from(dir: &Path) -> Result<Vec<u8>, SolveError> {
-        let (path, mut tree) = (dir.join(PROVED), Tree::default());
-        journal::read(&path, &std::fs::File::open(&path).map_err(failed(&path))?, &mut tree)?;
-        tree.settle(&Node::new(&Position::START));
+    pub fn book_from(files: &[impl AsRef<Path>]) -> Result<Vec<u8>, SolveError> {
+        let mut tree = Tree::default();
+        for path in files.iter().map(AsRef::as_ref) {
+            let (_, roots) = journal::read(path, &std::fs::File::open(path).map_err(failed(path))?, &mut tree)?;
+            roots.iter().for_each(|root| tree.settle(&Node::new(root)));
+        }
         Ok(crate::book::encode(&tree))
     }
 

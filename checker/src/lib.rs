@@ -8,7 +8,7 @@ pub use text::Error;
 
 use hashing::Keyed;
 use rules::{PITS, Position, SIDES, Side};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io::BufRead;
 use text::Reader;
 
@@ -33,25 +33,29 @@ pub struct Theorem {
 /// What is still to do in a walk. The steps are kept in a list, so a deep proof cannot overflow the stack.
 enum Step {
     Visit(Position),
-    /// Everything below the position at this place in `finished` has been walked.
-    Finish(usize),
+    /// Everything below the position with this number has been walked.
+    Finish(u128),
 }
 
-/// Checks one claim, given the positions that earlier claims prove won for `winner`. Returns the size of its walk.
+/// Positions, by their numbers.
+type Set = HashSet<u128, Keyed>;
+
+/// Checks one claim, given the positions that earlier claims prove won for `winner`. `met` starts empty.
 fn walk(
     text: &mut Reader<impl BufRead>,
     root: Position,
     winner: Side,
-    proved: &HashSet<u128, Keyed>,
-) -> Result<usize, Error> {
-    // Each position met so far has a place in `finished`. One that is not finished is on the path from the root.
-    let (mut places, mut finished) = (HashMap::<u128, usize, Keyed>::default(), Vec::new());
+    proved: &Set,
+    met: &mut Set,
+) -> Result<(), Error> {
+    // A position that has been met is finished, unless it is on the path from the root.
+    let mut path = Set::default();
     let (mut steps, mut any_move) = (vec![Step::Visit(root)], false);
     while let Some(step) = steps.pop() {
         let position = match step {
             Step::Visit(position) => position,
-            Step::Finish(place) => {
-                finished[place] = true;
+            Step::Finish(number) => {
+                path.remove(&number);
                 continue;
             }
         };
@@ -61,19 +65,15 @@ fn walk(
             None => {}
         }
         let number = position.number();
-        if proved.contains(&number) {
+        if path.contains(&number) {
+            return text.invalid(format!("the moves allow a cycle through {position}"));
+        } else if proved.contains(&number) || !met.insert(number) {
             continue;
+        } else if met.len() > MAX_WALK {
+            return text.invalid(format!("the claim has more than {MAX_WALK} positions; cut it into smaller ones"));
         }
-        let place = *places.entry(number).or_insert(finished.len());
-        match finished.get(place) {
-            Some(true) => continue,
-            Some(false) => return text.invalid(format!("the moves allow a cycle through {position}")),
-            None if place == MAX_WALK => {
-                return text.invalid(format!("the claim has over {MAX_WALK} positions; cut it up"));
-            }
-            None => finished.push(false),
-        }
-        steps.push(Step::Finish(place));
+        path.insert(number);
+        steps.push(Step::Finish(number));
         if position.mover == winner {
             let letter = text.byte()?;
             match PITS.iter().position(|&pit| pit == letter) {
@@ -97,7 +97,7 @@ fn walk(
             "the claim needs no move, so its moves must be \"-\""
         });
     }
-    Ok(finished.len())
+    Ok(())
 }
 
 /// Reads a certificate to its end, and says what it proves.
@@ -106,12 +106,18 @@ pub fn check(source: impl BufRead) -> Result<Theorem, Error> {
     if text.fields(2)? != "kauri-certificate 1\n" {
         return text.invalid("the first line must be \"kauri-certificate 1\"");
     }
-    let (mut proved, mut last, mut claims, mut positions) = ([HashSet::default(), HashSet::default()], None, 0, 0);
+    let (mut proved, mut last, mut claims, mut positions) = ([Set::default(), Set::default()], None, 0, 0);
+    let mut met = Set::default();
     while let Some((position, winner)) = text.claim()? {
         if claims == MAX_CLAIMS {
             return text.invalid(format!("there are more than {MAX_CLAIMS} claims"));
         }
-        positions += walk(&mut text, position, winner, &proved[winner])? as u64;
+        walk(&mut text, position, winner, &proved[winner], &mut met)?;
+        let walked = met.len();
+        positions += walked as u64;
+        met.clear();
+        // Keeping the memory spares the next claim from growing it, but clearing far too much would be slow.
+        met.shrink_to(8 * walked);
         proved[winner].insert(position.number());
         (last, claims) = (Some((position, winner)), claims + 1);
     }

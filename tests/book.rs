@@ -1,9 +1,11 @@
 //! The book, as the commands show it.
 
 mod common;
+#[path = "common/http.rs"]
+mod http;
 
-use common::http::Server;
 use common::{data, kauri, run};
+use http::Server;
 use kauri_solver::{Position, Side, Work};
 use serde_json::{Value, json};
 

@@ -84,9 +84,12 @@ fn gate<const N: usize>(errors: &mut [[f32; N]], units: &[[f32; N]]) {
     }
 }
 
-/// A dense layer as the integers will have it, and its transpose.
+/// A dense layer of `N` inputs, and its transpose.
+type BothWays<const N: usize> = ([[f32; NARROW]; N], [[f32; N]; NARROW]);
+
+/// A dense layer as the integers will have it.
 #[inline(always)]
-fn rounded<const N: usize>(layer: &[[f32; NARROW]; N]) -> Aligned<([[f32; NARROW]; N], [[f32; N]; NARROW])> {
+fn rounded<const N: usize>(layer: &[[f32; NARROW]; N]) -> Aligned<BothWays<N>> {
     let layer = layer.map(|weights| weights.map(|weight| (weight * WEIGHT_UNIT).round() / WEIGHT_UNIT));
     Aligned((layer, from_fn(|output| from_fn(|input| layer[input][output]))))
 }

@@ -2,8 +2,8 @@
 //! but a panic, and the deep check passes it only if all its answers are right.
 #![no_main]
 
-use kauri_rules::{Position, Side};
-use kauri_tablebase::{HEADER_BYTES, Header, Kind, Probe, SIDE, TableId, Tablebase, bands, index_entry};
+use kauri_solver::{Position, Side, Tables};
+use kauri_tablebase::{HEADER_BYTES, Header, Kind, Probe, SIDE, TableId, bands, index_entry};
 use kauri_tablegen::{Depth, Verifier};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -20,7 +20,7 @@ fn positions() -> impl Iterator<Item = Position> {
 }
 
 static RIGHT: LazyLock<Vec<Option<Probe>>> = LazyLock::new(|| {
-    let tables = Tablebase::open(FIXTURE).unwrap();
+    let tables = Tables::open(FIXTURE).unwrap();
     positions().map(|position| tables.probe(&position).unwrap()).collect()
 });
 
@@ -77,7 +77,7 @@ libfuzzer_sys::fuzz_target!(|change: Change| {
     }
     let passed = Verifier::new(&DIR, Depth::Deep, Some(1 << 20)).check(id(), &|_| {}).faults.is_empty();
     let _ = kauri_tablegen::stats(&DIR);
-    let (packed, unpacked) = (Tablebase::open(&*DIR).unwrap(), Tablebase::open(&*DIR).unwrap());
+    let (packed, unpacked) = (Tables::open(&*DIR).unwrap(), Tables::open(&*DIR).unwrap());
     assert!(unpacked.unpack_with_distances(2, 1).is_ok() || !passed);
     for (number, (position, right)) in positions().zip(RIGHT.iter()).enumerate().step_by(7) {
         let tables = [&packed, &unpacked][number % 2];

@@ -11,7 +11,7 @@ const START = "5:1,5:1,5:1,5:1,5:1,5:1/5:1,5:1,5:1,5:1,5:1,5:1 0-0 s";
 const LONGEST = "0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s";
 const PUBLISHED = await readFile("data/games/published.txt", "utf8");
 
-const server = await serve("--threads", "1");
+const server = await serve("--threads", "1", "--no-book");
 const browser = await launch();
 after(async () => {
   server.stop();
@@ -230,6 +230,19 @@ pageTest("an estimate is no proof, and its search is extended and stopped", {}, 
   await press(page, "Stop");
   await searchesRunning(0);
   await sees(page, "#verdict:not(.proved)", "Estimate, not proved");
+});
+
+test("the start is proved from the book", async () => {
+  const [withBook, page] = [await serve(), await browser.newPage({ viewport: WIDE })];
+  try {
+    await page.goto(withBook.url);
+    await sees(page, "#verdict.proved", "Proved, from the book");
+    await sees(page, "#verdict.proved", "North wins");
+    assert.equal(await page.locator("#board .tag.loss").count(), 6);
+  } finally {
+    withBook.stop();
+    await page.close();
+  }
 });
 
 pageTest("a published game is reviewed", { view: "review" }, async (page) => {

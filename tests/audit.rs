@@ -121,7 +121,8 @@ fn games_are_saved_and_the_figures_are_those_of_the_records() {
         let mut position = Position::START;
         for ply in game["moves"].as_array().unwrap() {
             (plies, choices) = (plies + 1.0, choices + position.moves().count() as f64);
-            thrown += u32::from(ply["side"] == side && ply["mark"] == "??");
+            // The two random plies of the opening are not the engine's.
+            thrown += u32::from(ply["ply"].as_u64() > Some(2) && ply["side"] == side && ply["mark"] == "??");
             position = ply["position"].as_str().unwrap().parse().unwrap();
         }
     }

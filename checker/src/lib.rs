@@ -12,8 +12,8 @@ use std::collections::HashSet;
 use std::io::BufRead;
 use text::Reader;
 
-/// The most undecided positions in the walk of one claim. With [`MAX_CLAIMS`], it keeps memory under 2 GiB.
-pub const MAX_WALK: usize = 10_000_000;
+/// The most undecided positions in the walk of one claim. With [`MAX_CLAIMS`], it bounds the memory.
+pub const MAX_WALK: u64 = 10_000_000;
 /// The most claims in a certificate.
 pub const MAX_CLAIMS: u64 = 25_000_000;
 
@@ -40,16 +40,18 @@ enum Step {
 /// Positions, by their numbers.
 type Set = HashSet<u128, Keyed>;
 
-/// Checks one claim, given the positions that earlier claims prove won for `winner`. `met` starts empty.
+/// Checks one claim, given the positions that earlier claims prove won for `winner`. Returns the size of its walk.
+///
+/// `met` has an empty set for each pair of stores: small sets stay in the processor's cache.
 fn walk(
     text: &mut Reader<impl BufRead>,
     root: Position,
     winner: Side,
     proved: &Set,
-    met: &mut Set,
-) -> Result<(), Error> {
+    met: &mut [Set],
+) -> Result<u64, Error> {
     // A position that has been met is finished, unless it is on the path from the root.
-    let mut path = Set::default();
+    let (mut path, mut size) = (Set::default(), 0);
     let (mut steps, mut any_move) = (vec![Step::Visit(root)], false);
     while let Some(step) = steps.pop() {
         let position = match step {
@@ -64,14 +66,16 @@ fn walk(
             Some(side) => return text.invalid(format!("{} has won in {position}", SIDES[side])),
             None => {}
         }
-        let number = position.number();
+        let (number, stores) =
+            (position.number(), 31 * usize::from(position.stores[0]) + usize::from(position.stores[1]));
         if path.contains(&number) {
             return text.invalid(format!("the moves allow a cycle through {position}"));
-        } else if proved.contains(&number) || !met.insert(number) {
+        } else if proved.contains(&number) || !met[stores].insert(number) {
             continue;
-        } else if met.len() > MAX_WALK {
+        } else if size == MAX_WALK {
             return text.invalid(format!("the claim has more than {MAX_WALK} positions; cut it into smaller ones"));
         }
+        size += 1;
         path.insert(number);
         steps.push(Step::Finish(number));
         if position.mover == winner {
@@ -97,7 +101,7 @@ fn walk(
             "the claim needs no move, so its moves must be \"-\""
         });
     }
-    Ok(())
+    Ok(size)
 }
 
 /// Reads a certificate to its end, and says what it proves.
@@ -107,17 +111,18 @@ pub fn check(source: impl BufRead) -> Result<Theorem, Error> {
         return text.invalid("the first line must be \"kauri-certificate 1\"");
     }
     let (mut proved, mut last, mut claims, mut positions) = ([Set::default(), Set::default()], None, 0, 0);
-    let mut met = Set::default();
+    let mut met = vec![Set::default(); 31 * 31];
     while let Some((position, winner)) = text.claim()? {
         if claims == MAX_CLAIMS {
             return text.invalid(format!("there are more than {MAX_CLAIMS} claims"));
         }
-        walk(&mut text, position, winner, &proved[winner], &mut met)?;
-        let walked = met.len();
-        positions += walked as u64;
-        met.clear();
-        // Keeping the memory spares the next claim from growing it, but clearing far too much would be slow.
-        met.shrink_to(8 * walked);
+        positions += walk(&mut text, position, winner, &proved[winner], &mut met)?;
+        for set in &mut met {
+            // Keeping some of the memory spares the next claim from growing it.
+            let room = 2 * set.len();
+            set.clear();
+            set.shrink_to(room);
+        }
         proved[winner].insert(position.number());
         (last, claims) = (Some((position, winner)), claims + 1);
     }

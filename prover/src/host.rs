@@ -58,7 +58,7 @@ impl Clock for Within<'_> {
 }
 
 /// A clock that is also up once its flag is set.
-pub(crate) struct OrFlag<'a>(pub &'a dyn Clock, pub AtomicBool);
+pub struct OrFlag<'a>(pub &'a dyn Clock, pub AtomicBool);
 
 impl Clock for OrFlag<'_> {
     fn is_up(&self, nodes: u64) -> bool {

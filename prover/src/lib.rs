@@ -23,7 +23,7 @@ mod worker;
 
 pub use certificate::{CertificateError, CertificateProgress};
 pub use findings::Findings;
-pub use host::{Clock, Endgames, NoTables, NodeLimit};
+pub use host::{Clock, Endgames, NoTables, NodeLimit, OrFlag};
 pub use line::Line;
 pub use node::{Edge, Node};
 pub use proof::hash::HashTable;

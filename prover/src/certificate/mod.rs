@@ -11,7 +11,7 @@ mod tests;
 
 use crate::host::OrFlag;
 use crate::node::Node;
-use crate::solve::{Proved, Resources, Tree};
+use crate::solve::{LOCK, Proved, Resources, Tree};
 use claims::{Claims, MAX_CLAIM};
 use foldhash::{HashMap, HashSet};
 use kauri_rules::{Outcome, Position};
@@ -24,7 +24,6 @@ use strategy::{Extractor, Failure, Strategy};
 const AHEAD: usize = 4;
 /// A part of this many nodes nearly always fits one claim.
 const PART_NODES: u64 = 10_000_000;
-const LOCK: &str = "no thread panics with the lock";
 
 /// Why a certificate was not finished. What was written has no line `end`, so no checker accepts it.
 #[derive(Debug)]

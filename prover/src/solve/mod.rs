@@ -31,7 +31,7 @@ const FORECAST_NODES: (f32, f32) = (2_000.0, 500_000.0);
 /// Such a position is not split, but searched again for longer.
 const FEWEST_SEEDS_TO_SPLIT: u8 = 11;
 const MOST_QUIET_PLIES_TO_SPLIT: usize = 40;
-const LOCK: &str = "no thread panics with the lock";
+pub(crate) const LOCK: &str = "no thread panics with the lock";
 
 /// What solving, or writing a certificate, may use.
 #[derive(Clone, Copy)]

@@ -11,12 +11,12 @@ use crate::host::{Host, hash_table};
 use crate::limits::{Limits, SolverOptions};
 use crate::tables::Tables;
 use journal::{Journal, failed};
-use kauri_prover::{CertificateError, Event, Finding, Node, Resources, Status, Tree};
+use kauri_prover::{CertificateError, Event, Finding, Node, OrFlag, Resources, Status, Tree};
 use kauri_rules::{Outcome, Position, Side};
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 /// A certificate's bytes depend on the size of its hash tables, so they have this one wherever memory allows.
@@ -70,15 +70,6 @@ impl std::fmt::Debug for Work {
     }
 }
 
-/// A host's clock, which a failure to save the progress stops too.
-struct Saving<'a>(&'a Host<'a>, AtomicBool);
-
-impl kauri_prover::Clock for Saving<'_> {
-    fn is_up(&self, nodes: u64) -> bool {
-        self.1.load(Relaxed) || self.0.is_up(nodes)
-    }
-}
-
 impl Work {
     /// Work that is kept in memory only. The hash tables of all threads together have `options.hash_bytes`.
     ///
@@ -122,7 +113,8 @@ impl Work {
         }
         let (host, new_hash) =
             (Host::new(&self.tables, Book::EMPTY, limits, started), || hash_table(self.options.hash_bytes, 1));
-        let (clock, mut saved, earlier) = (Saving(&host, false.into()), Ok(()), self.tree.status(&root).nodes);
+        // A failure to save the progress stops the clock too.
+        let (clock, mut saved, earlier) = (OrFlag(&host, false.into()), Ok(()), self.tree.status(&root).nodes);
         let resources =
             Resources { tables: &host, clock: &clock, threads: self.options.threads.max(1), new_hash: &new_hash };
         self.tree.solve(&root, &resources, &mut |events: &[Event], status: Status| {

@@ -24,6 +24,12 @@ pub enum RecordError {
     Io(std::io::Error),
 }
 
+impl RecordError {
+    pub(crate) fn at(line: usize, ply: Option<usize>, reason: String) -> RecordError {
+        RecordError::Invalid { line, ply, reason, position: None }
+    }
+}
+
 /// One sowing of a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,8 +42,35 @@ pub struct Ply {
     pub line: usize,
     /// The writer's mark, such as `!?`.
     pub mark: String,
+    /// Its other glyphs as they were written, such as `$14` and `±`.
+    pub glyphs: Vec<String>,
     /// The comments after it.
     pub comments: Vec<String>,
+    /// Lines that might have been played in its place.
+    pub variations: Vec<Variation>,
+}
+
+impl Ply {
+    pub(crate) fn new(played: Move, sowing: Sowing) -> Ply {
+        let (mark, glyphs, comments, variations) = Default::default();
+        Ply { played, sowing, line: 0, mark, glyphs, comments, variations }
+    }
+}
+
+/// A legal line that was not played.
+///
+/// ```
+/// let game = kauri_records::Records::new("1. a (1. b C) B".as_bytes()).next().unwrap()?;
+/// assert_eq!(game.plies[0].variations[0].plies[1].played.letter(), 'C');
+/// # Ok::<(), kauri_records::RecordError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Variation {
+    /// The comments before its first move.
+    pub comments: Vec<String>,
+    /// Its sowings.
+    pub plies: Vec<Ply>,
 }
 
 /// A disagreement between a record and the rules that leaves the moves legal.
@@ -102,6 +135,8 @@ pub struct Game {
     pub comments: Vec<String>,
     /// The position before the first move.
     pub start: Position,
+    /// The number of the first move: 1, unless a game from a set position has its own.
+    pub first_number: usize,
     /// The sowings; passes are not among them.
     pub plies: Vec<Ply>,
     /// Where the record disagrees with the rules.
@@ -114,13 +149,13 @@ impl Game {
     /// A game with no moves yet.
     pub fn new(start: Position) -> Game {
         let (tags, comments, plies, warnings, notes) = Default::default();
-        Game { line: 0, title: None, tags, comments, start, plies, warnings, notes }
+        Game { line: 0, title: None, tags, comments, start, first_number: 1, plies, warnings, notes }
     }
 
     /// Adds a move.
     pub fn play(&mut self, played: Move) -> Result<(), IllegalMove> {
         let sowing = self.end().try_play(played)?;
-        self.plies.push(Ply { played, sowing, line: 0, mark: String::new(), comments: Vec::new() });
+        self.plies.push(Ply::new(played, sowing));
         Ok(())
     }
 
@@ -139,7 +174,14 @@ impl Game {
         self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
-    /// Judges every move: `kauri_records::Solver::grade`, with the tables given apart.
+    /// The tags' values, and the comments and prose before the first move.
+    pub(crate) fn heading_texts(&self) -> impl Iterator<Item = &str> {
+        let above = self.notes.iter().filter(|note| self.plies.first().is_none_or(|first| note.line <= first.line));
+        let texts = self.tags.iter().map(|(_, value)| value).chain(&self.comments);
+        texts.chain(above.map(|note| &note.text)).map(String::as_str)
+    }
+
+    /// Judges every move: `kauri_solver::Solver::grade`, with the tables given apart.
     ///
     /// The arguments are that crate's `&Tables`, `&mut Solver` and `&Limits`, and the result is its
     /// `Result<Grading, TableError>`.

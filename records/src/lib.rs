@@ -1,16 +1,17 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-// Reading runs bytes → `lines` → `lex` (tokens) → `classify` (moves or prose) → `reader` (games) → `draft` (the rules).
-mod classify;
+// Reading runs bytes → `lines` → `tokens` → `loose` (moves or prose) → `reader` (games) → `draft` → `movetext`.
 mod draft;
 mod game;
-mod lex;
 mod lines;
+mod loose;
+mod movetext;
+mod numbering;
 mod reader;
-mod relabel;
+mod tokens;
 mod write;
 
-pub use game::{Game, Gradable, Note, NoteKind, Ply, RecordError, Warning};
+pub use game::{Game, Gradable, Note, NoteKind, Ply, RecordError, Variation, Warning};
 pub use lines::{LineFault, Lines};
 pub use reader::Records;

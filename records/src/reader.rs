@@ -1,46 +1,62 @@
-//! Gathers a file's items into games, one game in memory at a time.
+//! Parting a file into games, one in memory at a time.
 
-use crate::classify::{Classifier, Item};
-use crate::draft::{Cursor, Draft, Written};
+use crate::draft::{Draft, is_start_tag, read_position, tag_parts};
 use crate::game::{Game, NoteKind, RecordError};
-use crate::lex::{self, LONG_RUN};
-use crate::lines::{LineFault, Lines};
-use kauri_rules::Position;
-use kauri_rules::printable;
+use crate::lines::LineFault;
+use crate::loose::{self, LONG_RUN};
+use crate::movetext::{Cursor, is_reply};
+use crate::tokens::{Kind, MAX_LINE, Scanner, Token, numbers};
+use kauri_rules::{Position, Side, printable};
 use std::collections::VecDeque;
 use std::io::Read;
 
-/// The longest line read. A whole game of 170 plies with notes takes about 1,000 bytes.
-const MAX_LINE: usize = 1 << 20;
-/// The most lines that a comment in braces, and a remark in parentheses, may span.
-const COMMENT_LINES: usize = 200;
-const ASIDE_LINES: usize = 4;
-/// How many moves and items are looked at to tell a new game from more of the last one.
-const MOVES_AHEAD: usize = 40;
-const ITEMS_AHEAD: usize = 400;
+/// The most plies of a game. The longest published one has 170.
+const MAX_PLIES: usize = 10_000;
+/// The most tags, comments, variations and pieces of prose in a game, and the most bytes in them.
+const MAX_EXTRAS: usize = 50_000;
+const MAX_EXTRA_BYTES: usize = 4 << 20;
+/// How many tokens are looked at to tell a new game from more of the last one.
+const TOKENS_AHEAD: usize = 200;
 /// The most characters of a line that are kept as a title.
 const TITLE_LENGTH: usize = 200;
 
 /// What stands between a move and the one before, from the weakest sign of a new game to the strongest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Gap {
+    #[default]
     None,
     Line,
-    Prose,
     Blank,
-    Title,
+    Prose,
+    /// A result, a row of a table, or a title of the same form as the last game's.
+    End,
 }
 
-/// A line, and the brackets it leaves [`lex::opened`].
-struct Pending {
-    number: usize,
-    text: String,
-    opened: [isize; 2],
+/// The moves that come next.
+#[derive(Default)]
+struct Ahead {
+    number: Option<u32>,
+    letters: String,
+    after_blank: bool,
+}
+
+/// The layout since the last move, tag or position.
+#[derive(Default)]
+struct Since {
+    gap: Gap,
+    /// The first blank line, and how many comments the last move had by then.
+    blank: Option<(usize, usize)>,
+}
+
+/// What two titles of one file have in common: the sign between the players, or else their words.
+fn title_form(title: &str) -> String {
+    let versus = [" - ", " – ", " vs", " v "].into_iter().find(|sign| title.contains(sign));
+    versus.map_or_else(|| title.chars().filter(|c| c.is_alphabetic()).collect(), str::to_owned)
 }
 
 /// The games of a record file, read as they are asked for.
 ///
-/// A game that cannot be read is an `Err`, and the games after it still follow.
+/// A game that cannot be read, or can be read in two ways, is an `Err`, and the games after it still follow.
 ///
 /// ```
 /// use kauri_records::Records;
@@ -52,58 +68,27 @@ struct Pending {
 /// # Ok::<(), kauri_records::RecordError>(())
 /// ```
 pub struct Records<R> {
-    lines: Lines<R>,
-    pending: VecDeque<Pending>,
-    ended: bool,
-    /// What ended the input early; reported after the games before it.
-    failure: Option<RecordError>,
-    classifier: Classifier,
-    items: VecDeque<(usize, Item)>,
+    scanner: Scanner<R>,
+    tokens: VecDeque<Token>,
     reduced: bool,
     draft: Draft,
-    /// Text after the draft's moves that belongs to the next game if one starts.
-    between: Vec<(usize, Item)>,
-    gap: Gap,
-    /// The move number and the pass that wait for their move.
-    number: Option<usize>,
-    pass: Option<usize>,
-    /// The last move number, and the sowings and passes since.
-    group: Option<(usize, usize)>,
+    since: Since,
+    /// Whether the line has had no token yet.
+    line_is_empty: bool,
+    /// Whether two of the draft's tags have no blank line between them.
+    tags_adjoin: bool,
+    /// The draft's plies, its other pieces, and their bytes.
+    sizes: [usize; 3],
     ready: Option<Result<Game, RecordError>>,
     found_any: bool,
-}
-
-fn is_title(text: &str) -> bool {
-    let lower = text.to_lowercase();
-    let word = |word: &str| ["game", "partie", "spiel", "round", "vs", "v"].contains(&word);
-    let sentence = text.ends_with('.') && text.split_whitespace().count() > 4;
-    !sentence
-        && (text.starts_with('#')
-            || text.contains(" - ")
-            || text.contains(" – ")
-            || lower.split(|c: char| !c.is_alphabetic()).any(word))
 }
 
 impl<R: Read> Records<R> {
     /// Reads UTF-8, UTF-16, UTF-32 or Windows-1252 text from `source`, which need not be buffered.
     pub fn new(source: R) -> Records<R> {
-        Records {
-            lines: Lines::new(source, MAX_LINE),
-            pending: VecDeque::new(),
-            ended: false,
-            failure: None,
-            classifier: Classifier::default(),
-            items: VecDeque::new(),
-            reduced: false,
-            draft: Draft::new(),
-            between: Vec::new(),
-            gap: Gap::None,
-            number: None,
-            pass: None,
-            group: None,
-            ready: None,
-            found_any: false,
-        }
+        let (scanner, draft) = (Scanner::new(source), Draft::new());
+        let (tokens, reduced, since, tags_adjoin, sizes, ready, found_any) = Default::default();
+        Records { scanner, tokens, reduced, draft, since, line_is_empty: true, tags_adjoin, sizes, ready, found_any }
     }
 
     /// Allows starting positions with fewer than 12 cowries or 60 seeds.
@@ -113,315 +98,279 @@ impl<R: Read> Records<R> {
         self
     }
 
-    fn pending(&mut self, index: usize) -> Option<&Pending> {
-        while self.pending.len() <= index && !self.ended {
-            let read = self.lines.next().transpose();
-            let number = self.lines.number();
-            let invalid = |reason| RecordError::Invalid { line: number, ply: None, position: None, reason };
-            self.ended = !matches!(read, Ok(Some(_)));
-            self.failure = match read {
-                Ok(line) => {
-                    self.pending.extend(line.map(|text| Pending { number, opened: lex::opened(&text), text }));
-                    None
-                }
-                Err(LineFault::Io(error)) => Some(RecordError::Io(error)),
-                Err(LineFault::TooLong) => Some(invalid(format!("the line is longer than {} MiB", MAX_LINE >> 20))),
-                Err(LineFault::Binary) => Some(invalid("this is not text; save the record as plain text".into())),
-            };
+    fn peek(&mut self, index: usize) -> Option<&Token> {
+        while self.tokens.len() <= index {
+            self.tokens.extend(loose::read_line(self.scanner.line()?));
         }
-        self.pending.get(index)
+        Some(&self.tokens[index])
     }
 
-    /// How many lines it takes to close what the next line opens; 1 if it is never closed.
-    fn lines_to_join(&mut self) -> Option<usize> {
-        let first = self.pending(0)?;
-        let opened = first.opened;
-        let remark = lex::is_remark(&first.text);
-        let Some(kind) = opened.iter().position(|&excess| excess > 0).filter(|_| !remark) else { return Some(1) };
-        let (mut depth, mut bytes) = (opened[kind], 0);
-        for index in 1..[COMMENT_LINES, ASIDE_LINES][kind] {
-            // Only braces reach over a remark: joined to other lines it would no longer be one.
-            let Some(line) = self.pending(index).filter(|line| kind == 0 || !lex::is_remark(&line.text)) else { break };
-            (depth, bytes) = (depth + line.opened[kind], bytes + line.text.len());
-            if bytes > MAX_LINE {
-                break;
-            } else if depth <= 0 {
-                return Some(index + 1);
+    /// The next moves, `first` among them, to the end of their line; or of their paragraph, until there are enough.
+    fn ahead(&mut self, first: &str, one_line: bool) -> Ahead {
+        let (mut ahead, mut line_ends) = (Ahead { letters: first.into(), ..Ahead::default() }, 0);
+        for index in 0..TOKENS_AHEAD {
+            let (Some(token), begun) = (self.peek(index), !ahead.letters.is_empty()) else { break };
+            line_ends = if token.kind == Kind::LineEnd { line_ends + 1 } else { 0 };
+            match token.kind {
+                Kind::Move => ahead.letters += &token.text,
+                Kind::Number if !begun => ahead.number = numbers(&token.text).next(),
+                Kind::Number if numbers(&token.text).next() == Some(1) && !is_reply(token) => break,
+                Kind::LineEnd if !begun => ahead.after_blank |= line_ends > 1,
+                Kind::LineEnd if one_line || line_ends > 1 || ahead.letters.len() >= LONG_RUN => break,
+                Kind::Tag if !begun && !is_start_tag(tag_parts(token).0, &tag_parts(token).1) => {}
+                Kind::Prose | Kind::Row if !begun => {}
+                Kind::Tag | Kind::Position | Kind::Result | Kind::Prose | Kind::Row => break,
+                _ => {}
             }
         }
-        Some(1)
+        ahead
     }
 
-    fn item(&mut self, index: usize) -> Option<&Item> {
-        while self.items.len() <= index {
-            let count = self.lines_to_join()?;
-            let number = self.pending[0].number;
-            let text = self.pending.drain(..count).map(|line| line.text).collect::<Vec<_>>().join("\n");
-            self.classifier.classify(&text, number, &mut self.items);
+    /// Ends the draft. The text after its last blank line, or else a title, goes to the next game.
+    fn next_game(&mut self) {
+        let mut old = std::mem::replace(&mut self.draft, Draft::new());
+        let after_moves = |line: &usize| old.move_lines.map_or(old.game.line, |(_, last)| last) < *line;
+        let title = old.game.notes.last().map(|note| note.line).filter(after_moves);
+        let from = self.since.blank.map(|(line, _)| line).or(title).unwrap_or(usize::MAX);
+        let notes = old.game.notes.split_off(old.game.notes.partition_point(|note| note.line < from));
+        notes.into_iter().for_each(|note| self.skip(note.line, note.text));
+        let comments = old.line.comments();
+        self.draft.line.read.comments =
+            comments.split_off(self.since.blank.map_or(usize::MAX, |(_, n)| n).min(comments.len()));
+        self.draft.line.number = old.line.number.take();
+        (self.ready, self.found_any) = (Some(old.finish(false)), true);
+        (self.since, self.tags_adjoin, self.sizes) = Default::default();
+    }
+
+    /// Keeps text that is no part of the game. The line of it that looks most like a title is taken for one.
+    fn skip(&mut self, line: usize, text: String) {
+        let title: String = text.trim_start_matches(['#', '%', '/', ' ']).chars().take(TITLE_LENGTH).collect();
+        let rank = |title: &str| (title_form(title).starts_with(' '), !title.ends_with(['.', ':']));
+        let old = self.draft.game.title.as_deref();
+        if self.draft.move_lines.is_some() {
+            let is_like = old.is_some_and(|old| title_form(old) == title_form(&title)) && self.since.gap > Gap::None;
+            self.since.gap = self.since.gap.max(if is_like { Gap::End } else { Gap::Prose });
+        } else if old.is_none_or(|old| rank(old) <= rank(&title)) {
+            self.draft.game.title = Some(title);
         }
-        Some(&self.items[index].1)
+        self.draft.note(line, NoteKind::Skipped, text);
     }
 
-    /// `first` and the moves after it in its paragraph, and how many of them share its line.
-    fn moves_ahead(&mut self, first: &str) -> (Vec<String>, usize) {
-        let (mut moves, mut on_line) = (vec![first.to_owned()], None);
-        for index in 0..ITEMS_AHEAD {
-            match self.item(index) {
-                Some(Item::Move { text, .. }) if moves.len() < MOVES_AHEAD => moves.push(text.clone()),
-                // A long line may be a whole game, so the next says nothing about it.
-                Some(Item::LineEnd) if moves.len() < LONG_RUN || on_line.is_some() => {
-                    on_line = on_line.or(Some(moves.len()));
-                }
-                Some(Item::Pass | Item::Captures(..) | Item::Mark(_) | Item::Comment(_) | Item::Skipped(_)) => {}
-                _ => break,
-            }
-        }
-        let on_line = on_line.unwrap_or(moves.len());
-        (moves, on_line)
-    }
-
-    /// Whether a move without a number begins a new game: by the layout, and by which reading is legal for longer.
-    fn starts_game(&mut self, first: &str, line: usize) -> bool {
-        if self.gap == Gap::None || self.draft.moves.is_empty() {
+    /// Whether a move with this number begins a new game.
+    fn number_starts_game(&mut self, number: &Token, token: &Token) -> bool {
+        let (cursor, gap) = (self.draft.line.cursor, self.since.gap);
+        let (value, numbering) = (numbers(&number.text).next(), cursor.numbering);
+        let fits = numbering.written > 0 && numbering.after(cursor.position.to_move(), value, false).is_some();
+        let is_reply = is_reply(number) || token.text.starts_with(char::is_uppercase) && gap <= Gap::Line;
+        if value > Some(1) || gap == Gap::None || (fits && (is_reply || numbering.last == Some(0))) {
             return false;
         }
-        let (moves, on_line) = self.moves_ahead(first);
-        let reach = |from: Option<Cursor>| {
-            let steps = moves.iter().scan(from, |at, text| {
-                *at = at.and_then(|cursor| cursor.after(text));
-                *at
-            });
-            steps.count()
+        // Markdown numbers a list by itself, so its source may have 1 on every line.
+        let letters = self.ahead(&token.text, true).letters;
+        let is_list =
+            (numbering.written, numbering.last) == (1, Some(1)) && gap <= Gap::Blank && self.draft.game.tags.is_empty();
+        let is_list = is_list && (self.draft.fault.is_none() || self.draft.is_list);
+        if is_list && !self.draft.is_decided() && letters.len() <= 2 * LONG_RUN && cursor.after(&letters).is_some() {
+            let advice = "number the moves 1, 2, 3, or put a title or a tag before each game";
+            self.draft.is_list = true;
+            self.draft.refuse(token.line, format!("this second move 1 may begin a game or go on with one; {advice}"));
+            return false;
+        }
+        true
+    }
+
+    /// Whether a move without a number begins a new game. Where it may as well go on with the last, that is refused.
+    fn move_starts_game(&mut self, token: &Token) -> bool {
+        let gap = self.since.gap;
+        let letters = self.ahead(&token.text, gap == Gap::Line).letters;
+        let (goes_on, is_new) = (self.draft.after(&letters), Cursor::new(Position::START).after(&letters).is_some());
+        let (is_long, is_decided) = (letters.len() >= LONG_RUN, self.draft.is_decided());
+        let on_one_line = self.draft.move_lines.is_some_and(|(first, last)| first == last);
+        let may_start = gap > Gap::Line || is_long && is_decided || on_one_line && (is_long || token.text.len() > 2);
+        let starts = match gap {
+            Gap::End => letters.len() > 1,
+            _ if is_decided && gap > Gap::Line => letters.len() > 1 && (is_new || goes_on.is_none()),
+            _ => may_start && is_long && goes_on.is_none() && (is_new || is_decided && on_one_line),
         };
-        let (all, going_on, afresh) =
-            (moves.len(), reach(self.draft.cursor), reach(Some(Cursor::new(Position::START))));
-        let decided = self.draft.cursor.is_some_and(Cursor::is_decided);
-        let last_line = self.draft.moves.last().map(|last| last.line);
-        let short_lines =
-            all <= 2 && self.draft.moves.iter().rev().take(3).filter(|m| Some(m.line) == last_line).count() <= 2;
-        let starts = match self.gap {
-            Gap::Line if decided => afresh > going_on && afresh > 2 || (afresh == all && on_line >= LONG_RUN),
-            Gap::Line => on_line >= LONG_RUN && afresh == all && going_on < all,
-            _ if short_lines && self.gap < Gap::Title => decided && afresh > going_on,
-            Gap::Prose if !decided => afresh > going_on,
-            Gap::Title if afresh == all => true,
-            _ => afresh >= going_on,
-        };
-        let evident = decided || self.gap == Gap::Title || self.draft.cursor.is_none();
-        if starts {
-            self.next_game();
-            if !evident {
-                let text = "read as a new game, although the one before is unfinished; number the moves if it goes on";
-                self.draft.note(line, NoteKind::Reading, text.into());
-            }
-        } else if self.gap > Gap::Line && afresh == all && !short_lines {
-            self.draft.note(line, NoteKind::Reading, "read as more moves of the same game".into());
+        if !starts && may_start && is_new && self.draft.line.cursor.numbering.written == 0 {
+            let letters = printable(&letters, 20);
+            let advice = "number the moves, end each game with its result or *, or put what is no move in {braces}";
+            self.draft.refuse(token.line, format!("\"{letters}\" may begin a game or go on with one; {advice}"));
         }
         starts
     }
 
-    /// Ends the draft. Text that is set apart from its moves goes to the next game.
-    fn next_game(&mut self) {
-        let mut between = std::mem::take(&mut self.between);
-        let apart = between.iter().position(|(_, item)| *item == Item::Blank);
-        let title = between.iter().rposition(|(_, item)| matches!(item, Item::Prose(_) | Item::Skipped(_)));
-        let next = between.split_off(apart.or(title).unwrap_or(between.len()));
-        self.keep(between);
-        self.ready = Some(std::mem::replace(&mut self.draft, Draft::new()).finish());
-        (self.found_any, self.group, self.pass, self.gap) = (true, None, None, Gap::None);
-        self.keep(next);
-    }
-
-    /// Gives text to the draft.
-    fn keep(&mut self, items: Vec<(usize, Item)>) {
-        for (line, item) in items {
-            match item {
-                Item::Prose(text) | Item::Skipped(text) => {
-                    if self.draft.moves.is_empty()
-                        && self.draft.game.title.as_ref().is_none_or(|old| is_title(&text) || !is_title(old))
-                    {
-                        self.draft.game.title =
-                            Some(text.trim_start_matches(['#', '%', '/', ' ']).chars().take(TITLE_LENGTH).collect());
-                    }
-                    self.draft.note(line, NoteKind::Skipped, text);
-                }
-                Item::Comment(text) if self.draft.has_room(line, &text) => match self.draft.moves.last_mut() {
-                    Some(last) => last.comments.push(text),
-                    None => self.draft.game.comments.push(text),
-                },
-                _ => {}
+    fn take_moves(&mut self, token: &Token) {
+        if token.text.len() >= LONG_RUN && token.gap.contains([',', ';']) {
+            self.since.gap = self.since.gap.max(Gap::Line);
+        }
+        let (line, gap) = (&mut self.draft.line, self.since.gap);
+        // The number before a whole game on one line numbers the game.
+        let rest = self.tokens.iter().take_while(|next| next.kind != Kind::LineEnd).take(TOKENS_AHEAD);
+        let lengths = rest.map(|next| (next.kind != Kind::Number).then(|| usize::from(next.kind == Kind::Move)));
+        let is_first = gap > Gap::None || self.draft.move_lines.is_none() && !self.draft.has_position;
+        if is_first && lengths.sum::<Option<usize>>().is_some_and(|more| more + token.text.len() >= LONG_RUN) {
+            let is_entry = line.cursor.numbering.written == 0;
+            let number = line.number.take_if(|_| is_entry);
+            if self.draft.move_lines.is_some() && number.is_some_and(|number| number.text.starts_with("1.")) {
+                self.since.gap = Gap::End;
             }
         }
-    }
-
-    fn settle(&mut self) {
-        let between = std::mem::take(&mut self.between);
-        self.keep(between);
-    }
-
-    fn take_move(&mut self, line: usize, text: String, doubtful: bool) {
-        if doubtful {
-            let fits = self.draft.cursor.is_some_and(|cursor| !cursor.is_decided() && cursor.after(&text).is_some());
-            let is_due = self.number.is_some();
-            if !is_due && (!fits || self.group.is_some_and(|(_, count)| count >= 2)) {
-                return self.draft.note(line, NoteKind::Skipped, text);
-            }
-            if !is_due {
-                self.draft.note(line, NoteKind::Reading, format!("\"{text}\" next to other words was read as a move"));
-            }
-        }
-        let numbered = self.number.is_some()
-            || self.group.is_some_and(|(_, count)| {
-                count < 2 && self.gap <= Gap::Line && !self.draft.cursor.is_some_and(Cursor::is_decided)
-            });
-        if !numbered {
-            self.starts_game(&text, line);
-        }
-        self.settle();
-        if self.draft.game.line == 0 {
-            self.draft.game.line = line;
-        }
-        self.group = self.group.map(|(number, count)| (number, count + 1));
-        self.gap = Gap::None;
-        self.draft.push(Written {
-            text,
-            line,
-            number: self.number.take(),
-            after_pass: self.pass.take(),
-            ..Written::default()
-        });
-    }
-
-    fn take_tag(&mut self, line: usize, name: String, value: String) {
-        let is = |known: &str| name.eq_ignore_ascii_case(known);
-        let is_position =
-            is("Position") || is("FEN") || ((is("Start") || is("Setup")) && value.contains('/') && value.contains(':'));
-        let repeated = self.draft.game.tag(&name).is_some();
-        let closes = is("Result") && !repeated && self.gap < Gap::Blank;
-        if (!self.draft.moves.is_empty() && !closes) || (self.draft.has_position && (is_position || repeated)) {
+        let starts = match self.draft.line.number.clone() {
+            _ if self.draft.move_lines.is_none() => false,
+            Some(number) => self.number_starts_game(&number, token),
+            None => gap > Gap::None && self.move_starts_game(token),
+        };
+        if starts {
             self.next_game();
         }
-        if self.draft.game.line == 0 {
-            self.draft.game.line = line;
+        let is_apart = self.draft.move_lines.is_some() && gap > Gap::Line;
+        self.draft.take_moves(token, is_apart);
+    }
+
+    fn take_tag(&mut self, token: &Token) {
+        let (name, value) = tag_parts(token);
+        let start = is_start_tag(name, &value).then(|| read_position(&value, self.reduced));
+        let (game, after_blank) = (&self.draft.game, self.since.blank.is_some());
+        let is_other_start =
+            self.draft.has_position && start.as_ref().is_some_and(|s| s.as_ref().ok().map(|s| s.0) != Some(game.start));
+        let (count, is_repeated) = (game.tags.len() + usize::from(self.draft.has_position), game.tag(name).is_some());
+        let starts = if self.draft.move_lines.is_some() || self.draft.result.is_some() {
+            after_blank || is_repeated || !name.eq_ignore_ascii_case("Result")
+        } else if after_blank && self.draft.has_position && self.draft.other_start.is_none() && start.is_none() {
+            // A blank line ends the tags of a game, unless the file is double-spaced or the moves need the position.
+            let ahead = self.ahead("", false);
+            let fits_start = ahead.number <= Some(1) && Cursor::new(Position::START).after(&ahead.letters).is_some();
+            is_repeated || (fits_start && (self.tags_adjoin || count == 1))
+        } else {
+            is_other_start && (after_blank || game.tags.is_empty()) || after_blank && is_repeated
+        };
+        if starts {
+            self.next_game();
+        } else if is_other_start {
+            self.draft.refuse(token.line, "the game has two starting positions; put a blank line between games");
         }
-        if is_position {
-            self.draft.has_position = true;
-            match Position::read(if value.trim() == "startpos" { "start" } else { &value }, self.reduced) {
-                Ok((start, _)) => (self.draft.game.start, self.draft.cursor) = (start, Some(Cursor::new(start))),
-                Err(error) => {
-                    let reason = format!("the starting position cannot be read: {error}");
-                    self.draft.fault.get_or_insert(RecordError::Invalid {
-                        line,
-                        ply: None,
-                        reason,
-                        position: Some(error),
-                    });
-                }
-            }
-        } else if self.draft.has_room(line, &name) && self.draft.has_room(line, &value) {
-            self.draft.game.tags.push((name, value));
+        self.tags_adjoin |= !starts && !after_blank && count > 0;
+        match start {
+            Some(start) => self.draft.set_start(token.line, start),
+            None => self.draft.add_tag(token.line, name, value),
         }
     }
 
-    fn take(&mut self, line: usize, item: Item) {
-        let widen = |gap: &mut Gap, to: Gap| *gap = to.max(*gap);
-        match item {
-            Item::Move { text, .. }
-                if ["p", "P", "x", "X", "0", "0000"].contains(&text.as_str())
-                    && self.draft.cursor.is_some_and(Cursor::follows_pass) =>
-            {
-                self.take(line, Item::Pass);
+    /// A position outside a tag starts a game, or shows one that the moves before have reached.
+    fn take_position(&mut self, token: &Token) {
+        let read = read_position(&token.text, self.reduced);
+        let (position, mut other_start) = (read.as_ref().ok().map(|read| read.0), Position::START);
+        if let Some((_, last_line)) = self.draft.move_lines {
+            let (ahead, line) = (self.ahead("", false), &self.draft.line);
+            let fits = |n| line.cursor.numbering.after(line.cursor.position.to_move(), Some(n), false).is_some();
+            let goes_on =
+                ahead.number.is_some_and(|number| number > 1 && line.cursor.numbering.written > 0 && fits(number));
+            let is_behind = ahead.letters.is_empty() || (self.since.blank.is_none() && ahead.after_blank);
+            let is_here = position == Some(line.cursor.position);
+            let is_earlier = line.read.plies.iter().any(|ply| Some(ply.sowing.position) == position);
+            if (is_here && ahead.number != Some(1)) || (is_earlier && is_behind) {
+                return self.draft.note(token.line, NoteKind::Skipped, token.text.replace('\n', " "));
+            } else if is_here || is_behind || goes_on || last_line == token.line {
+                let cause =
+                    if is_here { "may end one game or start the next" } else { "is not the one that the moves reach" };
+                let advice = "a starting position goes before its moves as [Position \"…\"], and any other in {braces}";
+                return self.draft.refuse(token.line, format!("this position {cause}; {advice}"));
             }
-            Item::Move { text, doubtful } => self.take_move(line, text, doubtful),
-            Item::Number { value, second } => {
-                // `1. f 1… D` and `1. f 1. D` go on; any other 1 starts a game.
-                let same = self
-                    .group
-                    .is_some_and(|(last, count)| last == value && (second || count < 2 && self.gap <= Gap::Line));
-                if value == 1 && !same && !self.draft.moves.is_empty() {
-                    self.next_game();
-                }
-                if !same {
-                    (self.number, self.group) = (Some(value), Some((value, usize::from(second))));
-                } else {
-                    self.gap = Gap::None;
-                }
-            }
-            Item::Pass => {
-                self.pass = Some(line);
-                self.group = self.group.map(|(number, count)| (number, count + 1));
-            }
-            Item::Captures(won, given) => match self.draft.moves.last_mut() {
-                Some(last) => {
-                    let (earlier_won, earlier_given) = last.captures.unwrap_or_default();
-                    last.captures = Some((earlier_won.saturating_add(won), earlier_given.saturating_add(given)));
-                }
-                None => self.draft.note(line, NoteKind::Skipped, kauri_rules::capture_note((won, given))),
-            },
-            Item::Mark(mark) => {
-                if let Some(last) = self.draft.moves.last_mut().filter(|last| last.mark.is_empty()) {
-                    last.mark = mark.chars().take(4).collect();
-                }
-            }
-            Item::Tag(name, value) => self.take_tag(line, name, value),
-            Item::Score(first, second) if !self.draft.moves.is_empty() && self.gap <= Gap::Blank => {
-                self.draft.score = Some((first, second));
-                if self.item(0).is_none_or(|next| !matches!(next, Item::Move { .. }))
-                    || self.draft.cursor.is_some_and(Cursor::is_decided)
-                {
-                    widen(&mut self.gap, Gap::Title);
-                }
-            }
-            Item::Score(first, second) => self.take(line, Item::Prose(format!("{first}-{second}"))),
-            Item::Unclosed => {
-                self.draft.fail(line, format!("a comment opened with {{ is not closed within {COMMENT_LINES} lines"))
-            }
-            Item::ListEntry => {
-                widen(&mut self.gap, Gap::Title);
-                self.group = None;
-            }
-            Item::LineEnd => widen(&mut self.gap, Gap::Line),
-            Item::Blank | Item::Prose(_) | Item::Skipped(_) | Item::Comment(_) => {
-                let follows_move = self.gap == Gap::None;
-                match &item {
-                    Item::Blank if self.between.last().is_some_and(|(_, last)| *last == Item::Blank) => return,
-                    Item::Blank => widen(&mut self.gap, Gap::Blank),
-                    Item::Prose(text) | Item::Skipped(text) if !follows_move => {
-                        widen(&mut self.gap, if is_title(text) { Gap::Title } else { Gap::Prose });
-                    }
-                    _ => {}
-                }
-                self.between.push((line, item));
-                if follows_move || self.draft.moves.is_empty() || self.between.len() > COMMENT_LINES {
-                    self.settle();
-                }
-            }
+            self.next_game();
+        } else if self.draft.has_position && position != Some(self.draft.game.start) {
+            other_start = self.draft.game.start;
+            self.next_game();
         }
+        self.draft.other_start = (position != Some(other_start)).then_some((other_start, token.line));
+        self.draft.set_start(token.line, read);
+    }
+
+    fn take(&mut self, token: Token) {
+        let is_blank = std::mem::replace(&mut self.line_is_empty, token.kind == Kind::LineEnd);
+        let (begun, end) = (self.draft.move_lines.is_some(), self.draft.line.cursor.position);
+        match token.kind {
+            Kind::Move => self.take_moves(&token),
+            Kind::Tag => self.take_tag(&token),
+            Kind::Position => self.take_position(&token),
+            Kind::LineEnd if is_blank => {
+                self.since.gap = self.since.gap.max(Gap::Blank);
+                self.since.blank.get_or_insert((token.line, self.draft.line.comments().len()));
+            }
+            Kind::LineEnd => self.since.gap = self.since.gap.max(Gap::Line),
+            Kind::Row if self.since.gap > Gap::None => self.since.gap = Gap::End,
+            Kind::Result if begun || self.draft.game.line > 0 && token.text.starts_with('*') => {
+                let stores = [Side::South, Side::North].map(|side| u32::from(end.store(side)));
+                let is_running_score = numbers(&token.text).eq(stores) && end.winner().is_none();
+                self.since.gap = self.since.gap.max(if is_running_score { Gap::None } else { Gap::End });
+                self.draft.take(&token);
+            }
+            Kind::Variation if !begun && loose::is_move_list(&token) => {
+                self.draft.refuse(token.line, "these moves are in parentheses, but no move comes before them to vary");
+            }
+            Kind::Prose | Kind::Remark | Kind::Result | Kind::Variation if !begun || token.kind != Kind::Variation => {
+                if let Some((name, value)) = token.text.split_once([':', ' ']).filter(|_| !begun) {
+                    self.draft.check_game_named(token.line, name, value, false);
+                }
+                self.skip(token.line, token.text.clone());
+            }
+            _ => self.draft.take(&token),
+        }
+        let is_shown = token.kind == Kind::Position && self.draft.move_lines.is_some();
+        if matches!(token.kind, Kind::Move | Kind::Tag | Kind::Position) && !is_shown {
+            self.since = Since::default();
+            self.draft.game.line = if self.draft.game.line == 0 { token.line } else { self.draft.game.line };
+        }
+        self.count(&token);
+    }
+
+    /// Bounds the memory that one game takes.
+    fn count(&mut self, token: &Token) {
+        let [plies, extras, bytes] = &mut self.sizes;
+        match token.kind {
+            Kind::Move => *plies += token.text.len(),
+            Kind::Number | Kind::Pass | Kind::Captures | Kind::LineEnd => {}
+            _ => (*extras, *bytes) = (*extras + 1, *bytes + token.text.len()),
+        }
+        let excess = match (*plies > MAX_PLIES, *extras > MAX_EXTRAS || *bytes > MAX_EXTRA_BYTES) {
+            (true, _) => format!("the game is longer than {MAX_PLIES} plies"),
+            (_, true) => {
+                format!("over {MAX_EXTRAS} pieces or {} MiB of text stand beside one game", MAX_EXTRA_BYTES >> 20)
+            }
+            _ => return,
+        };
+        self.draft = Draft::new();
+        self.draft.refuse(token.line, format!("{excess}; the rest is not read"));
+        self.tokens.clear();
+        self.scanner.stop();
     }
 
     fn end(&mut self) -> Option<Result<Game, RecordError>> {
-        self.settle();
         let draft = std::mem::replace(&mut self.draft, Draft::new());
         let found_any = std::mem::replace(&mut self.found_any, true);
-        // A game that the failure may have cut short is not given as if it were whole.
-        let is_whole = self.failure.is_none() || self.gap >= Gap::Blank || draft.cursor.is_some_and(Cursor::is_decided);
-        if draft.is_game() && is_whole {
-            return Some(draft.finish());
-        }
-        if let Some(failure) = self.failure.take() {
-            return Some(Err(failure));
-        }
         let first = draft.game.notes.first();
+        let is_game =
+            draft.move_lines.is_some() || draft.has_position || draft.fault.is_some() || draft.result.is_some();
+        // A game that a fault of the input may have cut short is not given as if it were whole.
+        let is_whole = self.scanner.fault.is_none() || self.since.blank.is_some() || draft.is_decided();
+        if is_whole && (is_game || (found_any && !draft.game.tags.is_empty() && first.is_none())) {
+            let is_alone = !found_any && first.is_none();
+            return Some(draft.finish(is_alone));
+        }
         let example =
             first.map_or(String::new(), |note| format!(" (\"{}\" was taken for prose)", printable(&note.text, 40)));
-        let (line, reason) = if !found_any {
-            (first.map_or(1, |note| note.line), format!("no moves found{example}; a record looks like: 1. f D 2. e F"))
-        } else if !draft.game.tags.is_empty() {
-            (draft.game.line, format!("no moves follow these tags{example}"))
-        } else {
-            return None;
+        let (line, reason) = match self.scanner.fault.take() {
+            Some((_, LineFault::Io(error))) => return Some(Err(RecordError::Io(error))),
+            Some((line, LineFault::TooLong)) => (line, format!("the line is longer than {} MiB", MAX_LINE >> 20)),
+            Some((line, LineFault::Binary)) => (line, "this is not text; save the record as plain text".into()),
+            None if !found_any => (
+                first.map_or(1, |note| note.line),
+                format!("no moves found{example}; a record looks like: 1. f D 2. e F"),
+            ),
+            None if !draft.game.tags.is_empty() => (draft.game.line, format!("no moves follow these tags{example}")),
+            None => return None,
         };
-        Some(Err(RecordError::Invalid { line, ply: None, position: None, reason }))
+        Some(Err(RecordError::at(line, None, reason)))
     }
 }
 
@@ -430,14 +379,11 @@ impl<R: Read> Iterator for Records<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_none() {
-            if self.item(0).is_none() {
+            if self.peek(0).is_none() {
                 return self.end();
             }
-            let (line, item) = self.items.pop_front()?;
-            self.take(line, item);
-            if self.draft.overflowed && self.ready.is_none() {
-                (self.ended, self.failure, self.pending, self.items) = (true, None, VecDeque::new(), VecDeque::new());
-            }
+            let token = self.tokens.pop_front()?;
+            self.take(token);
         }
         self.ready.take()
     }

@@ -41,7 +41,7 @@ pub fn progress(analysis: &Analysis) -> String {
     format!("{state}; {proved}/{} moves proved; {}", analysis.moves.len(), effort(analysis.search.unwrap_or_default()))
 }
 
-fn verdict(analysis: &Analysis) -> Vec<String> {
+fn verdict(analysis: &Analysis, position_only: bool) -> Vec<String> {
     let position = &analysis.position;
     let Some(outcome) = analysis.outcome else {
         let why = if analysis.search.is_some() { "the search stopped without a proof" } else { "no search was made" };
@@ -64,38 +64,57 @@ fn verdict(analysis: &Analysis) -> Vec<String> {
     }
     if let Some(value) = analysis.value.filter(|_| !analysis.moves.is_empty()) {
         let (own, other) = final_stores(position, value);
-        let how = if own == other { " on the tie-break" } else { "" };
+        let (how, extent) = if own == other { (" on the tie-break", "") } else { ("", " to the last seed") };
         lines.push(format!(
-            "{STRONG}{side} wins {}–{}{how}{STRONG:#} with best play (table).",
+            "{STRONG}{side} wins {}–{}{how}{STRONG:#} with best play{extent} (table).",
             own.max(other),
             own.min(other)
         ));
         let event = if position.seeds_on_board() == 0 { "The game ends" } else { "The next seed leaves the board" };
-        lines.extend(analysis.distance.map(|distance| format!("{event} in {}.", plies(distance))));
+        lines.extend(
+            analysis.distance.filter(|_| !analysis.quickest).map(|distance| format!("{event} in {}.", plies(distance))),
+        );
     }
     let best = analysis.moves.first().filter(|_| outcome == Outcome::Win);
     let with = best.map_or(String::new(), |best| format!(" with {}", best.played));
+    let how = if analysis.source == Source::Book { "proved, from the book" } else { "proved by search" };
     if matches!(analysis.source, Source::Book | Source::Search) && analysis.within.is_none() {
-        let how = if analysis.source == Source::Book { "proved, from the book" } else { "proved by search" };
         lines.push(format!("{STRONG}{side} wins{with}{STRONG:#} ({how})."));
     }
-    if let (Source::Search, Some(within)) = (analysis.source, analysis.within) {
-        let tables =
-            if analysis.via_tables { ", counting a position won in the tables or the book as decided" } else { "" };
-        lines.push(format!(
-            "{STRONG}{side} wins{with}{STRONG:#} (proved by search): decided within {}{tables}.",
-            plies(within)
-        ));
-        let shorter_win =
-            |m: &MoveAnalysis| m.outcome == Some(Outcome::Win) && m.within.is_some_and(|own| own < within);
-        if best.is_some() && !analysis.progress {
-            lines
-                .push("The search stopped before ruling out a quicker capture: if play repeats, search longer.".into());
-        } else if analysis.moves.iter().any(shorter_win) {
-            lines.push("Another move has a shorter proof, but this one is sure to make progress.".into());
+    let Some(within) = analysis.within.map(plies) else { return lines };
+    if analysis.source == Source::Table {
+        lines.push(format!("{STRONG}{side} wins soonest{with}{STRONG:#}: the game is decided within {within}."));
+        let wider = analysis.moves.iter().find(|m| m.value == analysis.value && m.value != analysis.moves[0].value);
+        lines.extend(wider.map(|m| format!("{} would win by more, but takes longer.", m.played)));
+        return lines;
+    }
+    let promise = match (analysis.quickest, analysis.via_tables) {
+        (true, true) => {
+            format!("the line below takes {within}; the tables' advice on the way may win by more, but later")
         }
+        (true, false) => format!("decided within {within}, and no move is quicker"),
+        (_, true) => format!("the proof reaches a position won in the tables or the book within {within}"),
+        (_, false) => format!("the proof found is {within} long"),
+    };
+    lines.push(format!("{STRONG}{side} wins{with}{STRONG:#} ({how}): {promise}."));
+    if best.is_some() && !analysis.progress && !position_only {
+        lines.push("The search stopped before ruling out a quicker capture: if play repeats, search longer.".into());
     }
     lines
+}
+
+/// Why the first move stands above a win with a shorter proof.
+fn order_note(analysis: &Analysis) -> Option<String> {
+    let (first, others) = analysis.moves.split_first().filter(|(first, _)| first.within.is_some())?;
+    let is_shorter =
+        |m: &&MoveAnalysis| m.outcome == Some(Outcome::Win) && m.within.is_some() && m.within < first.within;
+    others.iter().find(is_shorter).map(|shorter| {
+        let (first, shorter) = (first.played, shorter.played);
+        format!(
+            "{first} is first because it forces a winning capture soonest, so play cannot go in circles.\n\
+             {shorter} has a shorter proof. The other wins follow by the length of theirs."
+        )
+    })
 }
 
 /// The proved bounds on the net, and the final stores that go with them.
@@ -157,13 +176,18 @@ fn best_line(analysis: &Analysis) -> Vec<String> {
     if let Ok(end) = analysis.position.play_line(&letters.concat()) {
         let state = if end.winner().is_some() { "decided" } else { "cut short" };
         let (south, north, length) = (end.store(Side::South), end.store(Side::North), plies(letters.len() as u64));
-        lines.push(format!("{:1$} ({state} after {length}: South {south}, North {north})", "", title.len()));
+        let left = match end.seeds_on_board() {
+            0 => String::new(),
+            seeds => format!(", with {} still on the board", counted(seeds, "seed", "seeds")),
+        };
+        lines.push(format!("{:1$} ({state} after {length}: South {south}, North {north}{left})", "", title.len()));
     }
     lines
 }
 
-/// The whole answer, with colour codes. `passed` says that the turn was handed over.
-pub fn answer(analysis: &Analysis, passed: bool) -> String {
+/// The whole answer, with colour codes. `passed` says that the turn was handed over, and `position_only` that
+/// no more was asked for than the position's proof.
+pub fn answer(analysis: &Analysis, passed: bool, position_only: bool) -> String {
     let position = &analysis.position;
     let mover = position.to_move();
     let mut lines = vec![draw::board(position), position.to_string()];
@@ -171,16 +195,18 @@ pub fn answer(analysis: &Analysis, passed: bool) -> String {
         lines.push(format!("{} has no cowrie and must pass, so the turn is handed to {mover}.", mover.opponent()));
     }
     lines.push(format!("{mover} to move, {} on the board.\n", counted(position.seeds_on_board(), "seed", "seeds")));
-    lines.extend(verdict(analysis));
+    lines.extend(verdict(analysis, position_only));
     lines.extend(margin(analysis));
     if !analysis.moves.is_empty() {
         lines.push(format!("\n{mover}'s moves, best first:"));
         lines.extend(move_table(analysis));
+        lines.extend(order_note(analysis));
     }
     if !analysis.line.is_empty() {
         lines.push(String::new());
         lines.extend(best_line(analysis));
     }
-    lines.extend(analysis.search.map(|search| format!("\nSearch: {}.", effort(search))));
+    let cut = if analysis.interrupted { ", interrupted" } else { "" };
+    lines.extend(analysis.search.map(|search| format!("\nSearch: {}{cut}.", effort(search))));
     lines.join("\n") + "\n"
 }

@@ -155,7 +155,7 @@ pub fn run(args: &Args) -> Exit {
     if args.json {
         json::write_line(&mut out, &Query::new(&analysis, passed))?;
     } else {
-        out.write_all(answer::answer(&analysis, passed).as_bytes())?;
+        out.write_all(answer::answer(&analysis, passed, true).as_bytes())?;
     }
     if unfinished && args.certificate.is_some() {
         note("note: it was stopped before there was a whole certificate, so none is written");

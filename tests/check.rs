@@ -3,7 +3,7 @@
 mod common;
 
 use common::{Run, data, json_lines, kauri, run, tables};
-use kauri_solver::{Game, Position, Tables};
+use kauri_solver::{Game, Position, Side, Tables};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -64,7 +64,8 @@ fn planted() -> (String, Vec<Vec<&'static str>>) {
             let plant = random.u8(..3) == 0;
             let choices: Vec<_> = analysis.moves.iter().filter(|m| plant || m.value == analysis.value).collect();
             let chosen = random.choice(choices).unwrap();
-            expected.push(match (chosen.value == analysis.value, chosen.outcome == analysis.outcome) {
+            let is_quickest = analysis.quickest && chosen.within == analysis.within;
+            expected.push(match (chosen.value == analysis.value || is_quickest, chosen.outcome == analysis.outcome) {
                 (true, _) => "optimal",
                 (false, true) => "inaccuracy",
                 (false, false) => "blunder",
@@ -92,6 +93,77 @@ fn planted_mistakes_are_all_found_and_nothing_else() {
     assert!(with_tables(&[], &records).exits(0).stdout.contains("turns a win into a loss; better was "));
 }
 
+/// By plain minimax, if it is at most `most`.
+fn plies_to_win(position: &Position, side: Side, most: u8) -> Option<u8> {
+    if position.winner().is_some() || most == 0 {
+        return (position.winner() == Some(side)).then_some(0);
+    }
+    let after = position.sowings().map(|(_, sowing)| Some(1 + plies_to_win(&sowing.position, side, most - 1)?));
+    if position.to_move() == side {
+        after.flatten().min()
+    } else {
+        after.collect::<Option<Vec<_>>>()?.into_iter().max()
+    }
+}
+
+#[test]
+fn a_quickest_win_is_never_an_inaccuracy() {
+    let cases = json_lines(&data("quick-wins.jsonl")).into_iter().filter(|case| case["seeds"].as_u64() <= Some(1));
+    let record =
+        |case: Value| format!("{}\n{} *\n\n", case["position"].as_str().unwrap(), case["moves"][0].as_str().unwrap());
+    let games = with_tables(&["--json"], &cases.map(record).collect::<String>()).exits(0).json();
+    let moves = || games.iter().map(|game| &game["moves"][0]);
+    assert!(moves().all(|m| m["verdict"] == "optimal"));
+    assert!(moves().any(|m| (&m["net_after"], &m["tiebreak_after"]) != (&m["net_before"], &m["tiebreak_before"])));
+}
+
+#[test]
+fn a_report_says_what_it_does_not_know() {
+    // The book has North winning after the first move, and the rules have South winning at the end.
+    let mut game = Game::new(Position::START);
+    game.play("a".parse().unwrap()).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    while game.end().winner() != Some(Side::South) {
+        game.plies.truncate(if game.end().winner().is_some() { 1 } else { usize::MAX });
+        game.play(random.choice(game.end().moves().collect::<Vec<_>>()).unwrap()).unwrap();
+    }
+    let graded = &check(&["--time", "0", "--json", "--strict"], game.to_string()).exits(1).json()[0];
+    assert_eq!(
+        (&graded["summary"]["north"]["blunder"], &graded["hidden_blunders"][0]["side"]),
+        (&json!(0), &json!("north"))
+    );
+    let text = check(&["--time", "0"], game.to_string()).exits(0).stdout;
+    assert!(text.contains("A blunder of North's lies among the moves not judged"), "{text}");
+
+    for (result, resigned) in [("0-1", json!("south")), ("1-0", Value::Null), ("*", Value::Null)] {
+        assert_eq!(
+            check(&["--time", "0", "--json"], format!("1. f {result}")).exits(0).json()[0]["resigned"],
+            resigned
+        );
+    }
+    assert!(check(&["--time", "0"], "1. f 0-1").exits(0).stdout.contains("South resigned at 0–0"));
+}
+
+#[test]
+fn records_that_invite_a_misreading_are_read_rightly_or_refused() {
+    let expected: Value = serde_json::from_slice(&std::fs::read(data("records-hard/expected.json")).unwrap()).unwrap();
+    for (name, expected) in expected.as_object().unwrap() {
+        let record = std::fs::read(data("records-hard").join(name)).unwrap();
+        let result = check(&["--time", "0", "--json"], &record);
+        if result.code == Some(2) && expected["may_refuse"] == true {
+            let cause = expected["cause"].as_str().unwrap_or_default();
+            assert!(result.stderr.contains(": line ") && result.stderr.contains(cause), "{name}: {}", result.stderr);
+            continue;
+        }
+        let reading = |game: &Value| json!({"start": game["start"], "moves": letters(game)});
+        assert_eq!(result.exits(0).json().iter().map(reading).collect::<Value>(), expected["games"], "{name}");
+        let annotated = check(&["--time", "0", "--annotate"], &record).exits(0);
+        let kept = expected["annotate_keeps"].as_array().into_iter().flatten();
+        assert!(kept.into_iter().all(|glyph| annotated.stdout.contains(glyph.as_str().unwrap())), "{name}");
+        assert!(expected["never"].is_null() || !(annotated.stdout + &annotated.stderr).contains("2-1"), "{name}");
+    }
+}
+
 #[test]
 fn verdicts_and_better_moves_agree_with_the_reference_answers() {
     let (mut records, mut expected) = (String::new(), Vec::new());
@@ -103,8 +175,11 @@ fn verdicts_and_better_moves_agree_with_the_reference_answers() {
         best.sort();
         for m in moves.iter().filter(|_| position.seeds_on_board() <= 1) {
             records += &format!("[Position \"{position}\"]\n{}\n", m["move"].as_str().unwrap());
+            let next = position.play_line(m["move"].as_str().unwrap()).unwrap();
+            let own = plies_to_win(&next, position.to_move(), 6).map(|plies| plies + 1);
+            let is_quickest = own.is_some() && own == plies_to_win(&position, position.to_move(), 7);
             let fault = if m["outcome"] == answer["outcome"] { "inaccuracy" } else { "blunder" };
-            let (verdict, better) = if keeps(m) { ("optimal", vec![]) } else { (fault, best.clone()) };
+            let (verdict, better) = if keeps(m) || is_quickest { ("optimal", vec![]) } else { (fault, best.clone()) };
             expected.push(json!([verdict, better, answer["outcome"], m["outcome"], m["net"]]));
         }
     }
@@ -174,7 +249,7 @@ fn a_bad_game_or_file_is_named_and_the_rest_are_checked() {
 fn a_files_text_never_reaches_the_terminal_as_control_codes() {
     let codes = "\u{1b}]0;x\u{7}\u{9b}2J\u{8}\u{7f}\u{202e}";
     let record = format!(
-        "Title {codes}\n1. f D {{{codes}}} 2. e word {codes}\n\n[South \"{codes}\"][North \"x\"]\n1. d B\n\n[Position \"{codes}\"]\n1. f"
+        "Title {codes}\n1. f D {{{codes}}} 2. e - word {codes}\n\n[South \"{codes}\"][North \"x\"]\n1. d B\n\n[Position \"{codes}\"]\n1. f"
     );
     for flags in [&["--time", "0"][..], &["--time", "0", "--json"], &["--time", "0", "--annotate"]] {
         let result = check(flags, &record).exits(2);

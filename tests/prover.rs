@@ -249,7 +249,7 @@ fn the_bound_holds_and_the_advice_lowers_the_measure_of_progress() {
             decided(end).or((end.seeds_on_board() < position.seeds_on_board()).then(|| true_winner(truth, end) == side))
         };
         let mut capture = Forcing { side, goal: &captured, known: HashMap::new() };
-        let mut measure = |of: &Position| match (0..=9).find(|&plies| decision.within(of, plies)) {
+        let mut measure = |of: &Position| match (0..=13).find(|&plies| decision.within(of, plies)) {
             Some(plies) => (0, plies),
             None => (1, (0..300).find(|&plies| capture.within(of, plies)).unwrap()),
         };
@@ -281,6 +281,42 @@ fn advice_from_separate_runs_ends_the_game_against_a_defender_who_seeks_repetiti
     assert!(converted > 25, "{converted}");
 }
 
+/// The plies from `position` to the end, if the winner follows `advise` and the loser plays at random.
+fn follow(mut position: Position, rng: &mut fastrand::Rng, mut advise: impl FnMut(&Position) -> Analysis) -> u32 {
+    let (side, mut plies) = (position.to_move(), 0);
+    while position.winner().is_none() {
+        let next: Vec<Position> = position.sowings().map(|(_, sowing)| sowing.position).collect();
+        position = if position.to_move() == side {
+            advise(&position).moves[0].sowing.position
+        } else {
+            next[rng.usize(..next.len())]
+        };
+        plies += 1;
+    }
+    assert_eq!(position.winner(), Some(side));
+    plies
+}
+
+#[test]
+fn following_the_advice_takes_no_longer_than_was_promised() {
+    let (mut rng, mut followed, limits) = (fastrand::Rng::with_seed(6), [0, 0], nodes(20_000, false));
+    let with_tables = || solver(Tables::open(tables()).unwrap(), 1, 4 << 20);
+    for round in 0..120 {
+        let (position, mut kept) = (random_position(&mut rng, 12, [2..=5, 5..=20][round % 2].clone()), fresh());
+        let analysis = kept.analyse(&position, &limits).unwrap();
+        let Some(within) = analysis.within.filter(|_| analysis.outcome == Some(Outcome::Win)) else { continue };
+        assert!(follow(position, &mut rng, |at| kept.analyse(at, &limits).unwrap()) <= within, "{position}");
+        followed[usize::from(analysis.quickest)] += 1;
+        if analysis.quickest && !with_tables().analyse(&position, &limits).unwrap().via_tables {
+            assert!(
+                follow(position, &mut rng, |at| with_tables().analyse(at, &limits).unwrap()) <= within,
+                "{position}"
+            );
+        }
+    }
+    assert!(followed.iter().all(|&count| count > 5), "{followed:?}");
+}
+
 #[test]
 fn no_proof_disagrees_with_the_baseline() {
     let (mut solver, mut agreed) = (solver(Tables::open(tables()).unwrap(), 2, 16 << 20), 0);
@@ -302,7 +338,9 @@ fn the_published_games_are_won_early() {
         let args =
             ["query", "start", "--time", "600", "--nodes", "200000", "--threads", "1", "--no-book", "--moves", moves];
         let text = run(kauri().args(args), "").exits(0).stdout;
-        for part in [format!("{mover} to move, {seeds} seeds"), format!("{mover} wins with"), "decided within".into()] {
+        for part in
+            [format!("{mover} to move, {seeds} seeds"), format!("{mover} wins with"), "(proved by search)".into()]
+        {
             assert!(text.contains(&part), "{text}");
         }
     }
@@ -411,7 +449,7 @@ fn ctrl_c_prints_what_is_known() {
         lines.first().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap())
     });
     let answer = answer.unwrap();
-    assert_eq!(answer["outcome"], "unknown");
+    assert_eq!((answer["outcome"].as_str(), answer["interrupted"].as_bool()), (Some("unknown"), Some(true)));
     assert_eq!(answer["estimate"]["move"], answer["moves"][0]["move"]);
     assert!(answer["search"]["nodes"].as_u64().unwrap() > 0);
 }

@@ -48,7 +48,10 @@ fn check_answers(dir: &Path) {
         for m in expected_moves {
             assert_eq!(moves.iter().find(|own| own["move"] == m["move"]).map(worth), Some(worth(m)), "{expected}");
         }
-        assert!(moves.first().is_none_or(|best| worth(best) == worth(answer)), "{answer}");
+        assert!(
+            moves.first().is_none_or(|best| worth(best) == worth(answer) || answer["quickest"] == true),
+            "{answer}"
+        );
 
         let position = position_of(answer);
         let line: String = answer["line"].as_array().unwrap().iter().map(|m| m.as_str().unwrap()).collect();
@@ -285,4 +288,42 @@ fn a_damaged_table_is_an_error_in_a_probe_and_in_a_search() {
         let failed = query(dir.path(), &[position, "--json", "--time", "100"], "").exits(3);
         assert!(failed.stderr.contains("c12-s01.values") && failed.stdout.is_empty(), "{failed:?}");
     }
+}
+
+#[test]
+fn a_win_within_seven_plies_is_advised_with_tables_or_without() {
+    let cases = json_lines(&data("quick-wins.jsonl"));
+    let input = std::fs::read(data("quick-wins.jsonl")).unwrap();
+    let flags = ["-", "--json", "--nodes", "5000", "--threads", "1"];
+    for run in [
+        query(tables(), &["-", "--json", "--time", "0"], &input),
+        query(tables(), &flags, &input),
+        bare(&flags, &input),
+    ] {
+        let answers = run.exits(0).json();
+        assert_eq!(answers.len(), cases.len());
+        for (answer, case) in answers.iter().zip(&cases) {
+            let quickest = case["moves"].as_array().unwrap();
+            let first = &answer["moves"].as_array().unwrap()[..quickest.len()];
+            assert!(first.iter().all(|m| quickest.contains(&m["move"]) && m["outcome"] == "win"), "{answer}");
+            let line: String = answer["line"].as_array().unwrap().iter().map(|m| m.as_str().unwrap()).collect();
+            assert_eq!([&json!(line.len()), &answer["within"]], [&case["plies"]; 2], "{answer}");
+            assert_eq!(position_of(case).play_line(&line).unwrap().winner(), Some(position_of(case).to_move()));
+        }
+    }
+}
+
+#[test]
+fn the_text_names_a_move_that_wins_by_more() {
+    let position = "0:1,0:1,0:0,0:0,0:2,1:1/0:1,0:0,0:0,0:1,0:3,0:2 30-29 s";
+    let tables_of = Tables::open(tables()).unwrap();
+    let is_narrower = |case: &&Value| {
+        let analysis = tables_of.analyse(&position_of(case)).unwrap();
+        analysis.value.is_some() && analysis.moves[0].value != analysis.value
+    };
+    let cases = json_lines(&data("quick-wins.jsonl"));
+    let text =
+        query(tables(), &[cases.iter().find(is_narrower).unwrap()["position"].as_str().unwrap()], "").exits(0).stdout;
+    assert!(["wins soonest with", "would win by more"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(query(tables(), &[position], "").exits(0).stdout.contains("with best play to the last seed"));
 }

@@ -17,6 +17,10 @@ pub struct Findings {
     /// By pit.
     moves: [Option<MoveProof>; 6],
     advice: Option<Advice>,
+    /// The length of the proof that the store had at the outset, which an earlier answer may have promised.
+    promised: Option<u16>,
+    /// The advice was longer than that, so the shortest proof is followed instead.
+    keeps_promise: bool,
     /// The line, and the proof and first move that it was read from.
     line: Option<(Line, Proof, MoveProof)>,
     pub(crate) deepening: Deepening,
@@ -27,8 +31,9 @@ impl Findings {
     /// What the rules, the tables and the store say of each move.
     pub(crate) fn new(worker: &mut Worker<impl ProofStore>, root: &Node) -> Findings {
         let deepening = Deepening::new(worker, root);
+        let (proof, moves, advice, promised, keeps_promise, line, nodes) = Default::default();
         let mut findings =
-            Findings { root: *root, proof: None, moves: [None; 6], advice: None, line: None, deepening, nodes: 0 };
+            Findings { root: *root, proof, moves, advice, promised, keeps_promise, line, deepening, nodes };
         worker.visit(1);
         for edge in root.edges() {
             let proof = Proof::by_table(&edge.node, worker.shared.tables);
@@ -40,6 +45,7 @@ impl Findings {
             findings.add_next(&edge, proof);
         }
         findings.recall(worker);
+        findings.promised = worker.known(root).map(|proof| proof.within());
         findings
     }
 
@@ -71,7 +77,8 @@ impl Findings {
     }
 
     pub(crate) fn add_advice(&mut self, advice: Advice) {
-        self.advice = Some(advice);
+        self.keeps_promise = self.promised.is_some_and(|promised| advice.proof.within() > promised);
+        self.advice = Some(advice).filter(|_| !self.keeps_promise);
         self.add(Some(advice.proof));
     }
 
@@ -87,7 +94,7 @@ impl Findings {
 
     /// Whether the position is won, and no move is proved to make progress yet.
     pub(crate) fn needs_advice(&self) -> bool {
-        self.advice.is_none() && self.proof.is_some_and(|proof| proof.outcome() == Outcome::Win)
+        self.advice.is_none() && !self.keeps_promise && self.proof.is_some_and(|proof| proof.outcome() == Outcome::Win)
     }
 
     /// Reads the line again if the move to play, or its proof, has changed.
@@ -124,7 +131,7 @@ impl Findings {
     pub fn makes_progress(&self) -> bool {
         self.line.as_ref().is_some_and(|(_, _, first)| {
             let next = self.root.play(first.pit().into()).node;
-            let advised = self.advice.is_some_and(|advice| advice.allows(first.pit()));
+            let advised = self.keeps_promise || self.advice.is_some_and(|advice| advice.allows(first.pit()));
             first.outcome() == Outcome::Win && (next.seeds < self.root.seeds || next.decided().is_some() || advised)
         })
     }

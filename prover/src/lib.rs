@@ -12,6 +12,7 @@ mod numbers;
 mod progress;
 mod proof;
 mod proof_map;
+mod quick;
 mod search;
 mod session;
 mod solve;

@@ -1,20 +1,15 @@
 //! Finding a winning move that makes progress.
 //!
 //! Keeping a win is not enough: two searches may prove it in different ways and lead each other in circles. So the
-//! advice lowers a measure that depends on the position alone. It is the fewest plies in which the winner can force
-//!
-//! 1. the decision, if that is at most [`SHORT`], or else
-//! 2. a capture, by either side, that leaves the game won.
+//! advice lowers a measure that depends on the position alone: the fewest plies in which the winner can force a capture,
+//! by either side, that leaves the game won.
 
 use crate::node::{Edge, Node};
 use crate::proof::{MoveProof, Proof};
 use crate::store::{Hint, ProofStore};
-use crate::tactics::obvious;
 use crate::worker::Worker;
 use kauri_rules::Outcome;
 
-/// A win this short is played out in the fewest plies.
-const SHORT: u16 = 9;
 const FURTHEST: u8 = 250;
 
 /// Whether the winner can force a won capture within so many plies.
@@ -45,7 +40,7 @@ impl Advice {
 /// The search for [`Advice`], which goes on where it paused.
 #[derive(Default)]
 pub struct ProgressSearch {
-    /// No won capture can be forced in fewer plies. 0 before the search for a short win.
+    /// No won capture can be forced in fewer plies.
     plies: u8,
     /// The effort given to each capture.
     effort: u64,
@@ -54,34 +49,11 @@ pub struct ProgressSearch {
     pause_at: u64,
 }
 
-/// The proof that the mover gets `goal` within `plies`, if so.
-fn short_win(worker: &mut Worker<impl ProofStore>, node: &Node, goal: Outcome, plies: u16) -> Option<Proof> {
-    worker.visit(1);
-    if let Some(proof) = obvious(node) {
-        return (proof.outcome() == goal && proof.within() <= plies).then_some(proof);
-    } else if plies == 0 || (plies == 1 && goal == Outcome::Win) {
-        return None;
-    }
-    let prove =
-        |edge: Edge| MoveProof::new(node, edge.pit, &short_win(worker, &edge.node, edge.turn(goal), plies - 1)?);
-    let proof = match goal {
-        Outcome::Win => Proof::by_winning_move(&node.edges().find_map(prove)?)?,
-        Outcome::Loss => Proof::by_every_move(node, &node.edges().map(prove).collect::<Option<Vec<_>>>()?)?,
-    };
-    worker.store.keep(&proof, 1);
-    Some(proof)
-}
-
 impl ProgressSearch {
     /// Works on a won `root` for about `effort`.
     pub fn advance(&mut self, worker: &mut Worker<impl ProofStore>, root: &Node, effort: u64) -> Option<Advice> {
         self.pause_at = worker.effort + effort;
-        if self.plies == 0 {
-            self.plies = 1;
-            if let Some(proof) = (1..=SHORT).find_map(|plies| short_win(worker, root, Outcome::Win, plies)) {
-                return Some(Advice { proof, any_capture: false });
-            }
-        }
+        self.plies = self.plies.max(1);
         loop {
             match self.try_moves(worker, root, Outcome::Win, self.plies)? {
                 Forced::Yes(proof) => return Some(Advice { proof, any_capture: self.plies == 1 }),

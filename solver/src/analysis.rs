@@ -55,7 +55,7 @@ pub struct MoveAnalysis {
     pub value: Option<Value>,
     /// 1 for a capture, else one more than the next position's distance.
     pub distance: Option<u16>,
-    /// For a move proved by search, the plies within which the winner can force the decision, this move included.
+    /// For a move proved by search, or a quick win, the plies within which the winner can force the decision, this move included.
     pub within: Option<u32>,
 }
 
@@ -87,8 +87,10 @@ pub struct Analysis {
     pub moves: Vec<MoveAnalysis>,
     /// Best play until the game is decided; empty if it is decided already or unknown.
     pub line: Vec<Move>,
-    /// For a proof by search, the plies within which the winner can force the decision. An upper bound.
+    /// For a proof by search, or a quick win, the plies within which the winner can force the decision. An upper bound.
     pub within: Option<u32>,
+    /// Whether the first move is a quickest win, so that `within` is exact. Always so for a win within 7 plies.
+    pub quickest: bool,
     /// Whether `within` counts a position that is won in the tables as decided.
     pub via_tables: bool,
     /// Whether the first move is proved to bring a win nearer, so that following such moves cannot go in circles.
@@ -99,6 +101,8 @@ pub struct Analysis {
     pub net_bounds: Option<(i8, i8)>,
     /// The work done, where a search ran.
     pub search: Option<SearchStats>,
+    /// Whether [`Limits::stop`](crate::Limits::stop) ended the search.
+    pub interrupted: bool,
 }
 
 impl Analysis {

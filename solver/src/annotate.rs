@@ -39,6 +39,8 @@ impl Grading {
     /// The graded game with `??` on blunders, `?!` on inaccuracies, and comments that say why.
     pub fn annotate(&self, mut game: Game) -> Game {
         let turning_points = [self.first_won(), self.won_for_good()];
+        let hidden = self.hidden_blunders();
+        let numbers = game.move_numbers();
         for ((ply, grade), plies) in game.plies.iter_mut().zip(&self.moves).zip(1..) {
             ply.comments.retain(|comment| !comment.starts_with(OWN_COMMENT));
             let mut remarks = Vec::new();
@@ -49,6 +51,10 @@ impl Grading {
                 remarks.push(format!("{}, {criticism}", grade.verdict.name()));
             } else if grade.before == Some(Outcome::Loss) && ply.mark.starts_with('?') {
                 remarks.push("the position was already lost".to_owned());
+            }
+            if let Some(hidden) = hidden.iter().find(|hidden| hidden.first_ply == plies) {
+                let (side, last) = (hidden.side, numbers[hidden.last_ply - 1]);
+                remarks.push(format!("{side} throws a win away, between here and move {last}"));
             }
             if let Some((_, winner)) = turning_points.iter().flatten().find(|(after, _)| *after == plies) {
                 remarks.push(format!("{winner} has a proved win"));
@@ -63,6 +69,10 @@ impl Grading {
         let end = game.end();
         if end.winner().is_some() && game.tag("Result").is_none() {
             game.tags.push(("Result".into(), format!("{}-{}", end.store(Side::South), end.store(Side::North))));
+        }
+        // In a file, the next game's move 1 could be taken for the next entry of a list.
+        if game.tags.is_empty() && numbers.last() == Some(&1) {
+            game.tags.push(("Result".into(), "*".into()));
         }
         game
     }

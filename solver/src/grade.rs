@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, Estimate};
 use crate::limits::Limits;
+use crate::quick;
 use crate::solver::Solver;
 use crate::tables::Tables;
 use kauri_records::{Game, Gradable};
@@ -11,7 +12,7 @@ use kauri_tablebase::TableError;
 /// What a move did to the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
-    /// It keeps the table value.
+    /// It keeps the table value, or is in a table and a quickest way to force the win within 7 plies.
     Optimal,
     /// It is proved not to change the winner; the margin is unknown.
     Sound,
@@ -66,7 +67,44 @@ pub struct Grading {
     pub winners: Vec<Option<Side>>,
 }
 
+/// Moves that are not judged, although one of them is sure to be a blunder: a proved win lies before, and a loss after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HiddenBlunder {
+    /// Who threw the win away.
+    pub side: Side,
+    /// The first ply of that player's that it may be, from 1.
+    pub first_ply: usize,
+    /// The last.
+    pub last_ply: usize,
+}
+
 impl Grading {
+    /// The blunders that are proved to be there, but not found.
+    pub fn hidden_blunders(&self) -> Vec<HiddenBlunder> {
+        let proved: Vec<_> = self.winners.iter().enumerate().filter_map(|(at, &side)| Some((at, side?))).collect();
+        let turns = proved.windows(2).filter(|pair| pair[0].1 != pair[1].1 && pair[1].0 - pair[0].0 > 1);
+        let hidden = turns.filter_map(|pair| {
+            let [(from, side), (to, _)] = [pair[0], pair[1]];
+            let own = || (from..to).filter(|&at| self.moves[at].played.side() == side);
+            Some(HiddenBlunder { side, first_ply: own().next()? + 1, last_ply: own().next_back()? + 1 })
+        });
+        hidden.collect()
+    }
+
+    /// Who gave up: the player who is proved lost at the end of an undecided game, if the record has a result that
+    /// does not say otherwise.
+    pub fn resigned(&self, game: &Game) -> Option<Side> {
+        let winner = (*self.winners.last()?).filter(|_| game.end().winner().is_none())?;
+        let (south, north) = game.tag("Result")?.split_once(['-', '–', ':'])?;
+        let agrees = match (south.trim().parse::<u8>().ok()?, north.trim().parse::<u8>().ok()?) {
+            (1, 0) => winner == Side::South,
+            (0, 1) => winner == Side::North,
+            _ => true,
+        };
+        agrees.then_some(winner.opponent())
+    }
+
     /// The number of plies after which a win is first proved, and for whom.
     pub fn first_won(&self) -> Option<(usize, Side)> {
         self.winners.iter().enumerate().find_map(|(plies, winner)| Some((plies, (*winner)?)))
@@ -174,7 +212,9 @@ impl Gradable<Solver> for Game {
             let verdict = match (before.zip(after), value_before.zip(value_after)) {
                 (None, _) => Verdict::Unknown,
                 (Some((Outcome::Win, Outcome::Loss)), _) => Verdict::Blunder,
-                (_, Some((best, got))) if got < best => Verdict::Inaccuracy,
+                (_, Some((best, got))) if got < best && !quick::is_quickest(position, &ply.sowing.position) => {
+                    Verdict::Inaccuracy
+                }
                 (_, Some(_)) => Verdict::Optimal,
                 (_, None) => Verdict::Sound,
             };

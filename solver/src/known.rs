@@ -51,6 +51,9 @@ fn best_move(known: &impl Known, position: &Position) -> Option<(Move, Position)
 /// Adds what is known of the position and its moves, unless it is settled without.
 pub fn add(known: &impl Known, source: Source, analysis: &mut Analysis) {
     let position = analysis.position;
+    if analysis.quickest && analysis.source == Source::Search && known.at(&position).is_some() {
+        analysis.source = source;
+    }
     if analysis.outcome.is_some() {
         return;
     }

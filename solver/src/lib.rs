@@ -11,14 +11,15 @@ pub mod json;
 mod known;
 mod limits;
 mod position_list;
+mod quick;
 mod search;
 mod solve;
 mod solver;
 mod tables;
 
 pub use analysis::{Analysis, Estimate, MoveAnalysis, SearchStats, Source};
-pub use grade::{Grade, Grading, Verdict};
-pub use kauri_records::{Game, Note, NoteKind, Ply, RecordError, Records, Warning};
+pub use grade::{Grade, Grading, HiddenBlunder, Verdict};
+pub use kauri_records::{Game, Note, NoteKind, Ply, RecordError, Records, Variation, Warning};
 pub use kauri_rules::{
     Field, IllegalMove, LineError, Move, Outcome, ParseError, Position, Side, Sowing, Value, perft, printable,
 };

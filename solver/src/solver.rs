@@ -5,6 +5,7 @@ use crate::book::Book;
 use crate::host::{Host, hash_table};
 use crate::known;
 use crate::limits::{Limits, SolverOptions};
+use crate::quick::{self, SHORT};
 use crate::tables::Tables;
 use kauri_prover::{HashTable, Node, Search};
 use kauri_rules::{Outcome, Position};
@@ -74,7 +75,7 @@ impl Solver {
             bounds = self.narrow_net(position, bounds, &half, started, &mut nodes)?;
         }
         let rest = |nodes: u64| Limits { nodes: limits.nodes.map(|most| most.saturating_sub(nodes)), ..limits.clone() };
-        let mut analysis = self.search(position, &rest(nodes), started, progress)?;
+        let mut analysis = self.search(position, self.book, &rest(nodes), started, progress)?;
         nodes += analysis.search.map_or(0, |search| search.nodes);
         if analysis.source == Source::Book {
             nodes += self.finish_line(&mut analysis, &rest(nodes), started)?;
@@ -91,6 +92,7 @@ impl Solver {
             analysis.net_bounds = Some(self.narrow_net(position, bounds, &rest(nodes), started, &mut nodes)?);
         }
         if nodes > 0 {
+            analysis.interrupted = limits.is_stopped();
             analysis.search =
                 Some(SearchStats { nodes, elapsed: started.elapsed(), ..analysis.search.unwrap_or_default() });
         }
@@ -99,26 +101,37 @@ impl Solver {
 
     /// [`analyse`](Self::analyse) with no work on the margin, or on a line that leaves the book.
     pub(crate) fn analyse_moves(&mut self, position: &Position, limits: &Limits) -> Result<Analysis, TableError> {
-        self.search(position, limits, Instant::now(), &mut |_| {})
+        self.search(position, self.book, limits, Instant::now(), &mut |_| {})
     }
 
     fn search(
         &mut self,
         position: &Position,
+        book: Book,
         limits: &Limits,
         started: Instant,
         progress: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis, TableError> {
         let mut base = self.tables.analyse(position)?;
-        known::add(&self.book, Source::Book, &mut base);
+        known::add(&book, Source::Book, &mut base);
+        let may_search = limits.time != Some(Duration::ZERO);
+        if may_search && !limits.position_only && !base.quickest && matches!(base.source, Source::None | Source::Search)
+        {
+            quick::advise(&mut base, SHORT);
+            if let Some(fewest) = base.within.filter(|_| base.quickest) {
+                base.via_tables = quick::may_enter_tables(position, position.to_move(), fewest as u8, &self.tables);
+            }
+        }
         let complete =
             base.outcome.is_some() && (limits.position_only || base.moves.iter().all(|m| m.outcome.is_some()));
-        if (complete && base.source != Source::Search) || limits.time == Some(Duration::ZERO) {
+        if (complete && (base.source != Source::Search || base.quickest)) || !may_search {
+            let has_searched = may_search && base.source == Source::Search;
+            base.search = has_searched.then(|| SearchStats { elapsed: started.elapsed(), ..SearchStats::default() });
             return Ok(base);
         }
         let hash = self.hash.get_or_insert_with(|| hash_table(self.options.hash_bytes, 1));
         hash.grow_older();
-        Host::new(&self.tables, self.book, limits, started).search(hash, self.options.threads, &base, progress)
+        Host::new(&self.tables, book, limits, started).search(hash, self.options.threads, &base, progress)
     }
 
     /// Plays a line of the book on to the end of the game, if the limits allow. Returns the nodes searched.
@@ -126,10 +139,7 @@ impl Solver {
         let end =
             analysis.line.iter().try_fold(analysis.position, |at, &played| Some(at.try_play(played).ok()?.position));
         let Some(end) = end.filter(|end| end.winner().is_none() && !limits.position_only) else { return Ok(0) };
-        let book = std::mem::replace(&mut self.book, Book::EMPTY);
-        let rest = self.search(&end, &limits.clone().with_position_only(true), started, &mut |_| {});
-        self.book = book;
-        let rest = rest?;
+        let rest = self.search(&end, Book::EMPTY, &limits.clone().with_position_only(true), started, &mut |_| {})?;
         analysis.line.extend(rest.line);
         Ok(rest.search.map_or(0, |search| search.nodes))
     }

@@ -1,6 +1,7 @@
 //! The endgame tables, and what they and the rules say without search.
 
 use crate::analysis::{Analysis, MoveAnalysis, Source};
+use crate::quick::{self, QUICK};
 use kauri_rules::{Move, Outcome, Position, Sowing, Value};
 use kauri_tablebase::{Probe, TableError, Tablebase};
 use std::cmp::Reverse;
@@ -150,7 +151,7 @@ impl Tables {
         self.files.best_move(position)
     }
 
-    /// What the tables and the rules say of a position, without search.
+    /// What the tables and the rules say of a position, with no search but for a win within 7 plies.
     pub fn analyse(&self, position: &Position) -> Result<Analysis, TableError> {
         let probe = self.probe(position)?;
         let (source, outcome) = match (probe, decided(position, position)) {
@@ -165,15 +166,19 @@ impl Tables {
             value: probe.map(|probe| probe.value),
             distance: probe.and_then(|probe| probe.distance),
             moves: self.ranked_moves(position)?,
-            line: self.files.best_line(position)?,
+            line: Vec::new(),
             within: None,
+            quickest: false,
             via_tables: false,
             progress: false,
             estimate: None,
             net_bounds: None,
             search: None,
+            interrupted: false,
         };
-        let Some(best) = analysis.moves.first() else { return Ok(analysis) };
+        quick::advise(&mut analysis, QUICK);
+        let Some(best) = analysis.moves.first().filter(|_| !analysis.quickest) else { return Ok(analysis) };
+        analysis.line = self.files.best_line(position)?;
         let next = best.sowing.position;
         if source == Source::None && best.outcome.is_some() {
             // The best move wins, or every move loses: a proof one ply deep.
@@ -188,6 +193,7 @@ impl Tables {
             && (next.winner().is_some()
                 || next.seeds_on_board() < position.seeds_on_board()
                 || (hurries && best.distance.is_some() && best.distance == analysis.distance));
+        quick::shorten_line(&mut analysis);
         Ok(analysis)
     }
 

@@ -96,6 +96,7 @@ impl Checker<'_> {
         let place = format!("{name}, line {}", game.line);
         let grading = self.grade(&place, &game)?;
         self.blunders += grading.moves.iter().filter(|grade| grade.verdict == Verdict::Blunder).count() as u64;
+        self.blunders += grading.hidden_blunders().len() as u64;
         let mut text = Vec::new();
         if self.games > 0 && !self.args.json {
             writeln!(text)?;

@@ -2,7 +2,7 @@
 
 use crate::draw::{self, STRONG};
 use anstyle::{AnsiColor, Style};
-use kauri_solver::{Game, Grading, Move, Outcome, Position, Side, Value, Verdict, printable};
+use kauri_solver::{Game, Grading, HiddenBlunder, Move, Outcome, Position, Side, Value, Verdict, printable};
 use std::io::{self, Write};
 
 fn style(verdict: Verdict) -> Style {
@@ -65,6 +65,9 @@ fn write_findings(out: &mut impl Write, game: &Game, grading: &Grading) -> io::R
     let (end, numbers) = (game.end(), game.move_numbers());
     let stores = |first: Side| format!("{}–{}", end.store(first), end.store(first.opponent()));
     match end.winner() {
+        None if let Some(loser) = grading.resigned(game) => {
+            writeln!(out, "{loser} resigned at {}, in a position proved lost: {end}", stores(Side::South))?
+        }
         Some(winner) if end.lead() == 0 => writeln!(out, "{winner} wins the tie-break at {}.", stores(winner))?,
         Some(winner) => writeln!(out, "{winner} wins {}.", stores(winner))?,
         None => writeln!(out, "Unfinished at {}, with {} to move: {end}", stores(Side::South), end.to_move())?,
@@ -91,6 +94,13 @@ fn write_findings(out: &mut impl Write, game: &Game, grading: &Grading) -> io::R
             writeln!(out, "The record marks {name} (ply {}) as a mistake, but the position was already lost.", at + 1)?;
         }
     }
+    for HiddenBlunder { side, first_ply, last_ply, .. } in grading.hidden_blunders() {
+        let [first, last] = [first_ply, last_ply].map(|ply| named(numbers[ply - 1], game.plies[ply - 1].played));
+        let style = style(Verdict::Blunder);
+        let place = format!("from ply {first_ply} ({first}) to ply {last_ply} ({last})");
+        writeln!(out, "{style}A blunder{style:#} of {side}'s lies among the moves not judged, {place}.")?;
+        writeln!(out, "  {side} has a proved win before them and a proved loss after. A longer --time may find it.")?;
+    }
     Ok(())
 }
 
@@ -108,6 +118,7 @@ pub fn write(out: &mut impl Write, place: &str, game: &Game, grading: &Grading) 
     for side in [Side::South, Side::North] {
         let counts = Verdict::ALL.map(|verdict| grading.count(side, verdict));
         let [optimal, sound, inaccuracies, blunders, unknown] = counts;
+        let blunders = blunders + grading.hidden_blunders().iter().filter(|hidden| hidden.side == side).count();
         let all: usize = counts.iter().sum();
         writeln!(out, "{side}  {all:5}  {optimal:7}  {sound:5}  {inaccuracies:12}  {blunders:8}  {unknown:10}")?;
     }

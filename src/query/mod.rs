@@ -93,7 +93,7 @@ impl<'a> Answerer<'a> {
         if self.args.json {
             json::write_line(&mut io::stdout().lock(), &Query::new(&analysis, passed))?;
         } else {
-            anstream::stdout().write_all(answer::answer(&analysis, passed).as_bytes())?;
+            anstream::stdout().write_all(answer::answer(&analysis, passed, self.args.position_only).as_bytes())?;
         }
         let asked = self.args.search.options(self.args.threads).hash_bytes;
         let shrunk =

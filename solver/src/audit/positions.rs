@@ -4,6 +4,7 @@ use super::judge::{AuditError, Judge, Player, ask};
 use super::mistakes::Mistake;
 use super::share::Share;
 use crate::analysis::{Analysis, Source};
+use crate::quick;
 use kauri_records::Game;
 use kauri_rules::{Outcome, Position};
 use std::collections::BTreeMap;
@@ -106,7 +107,8 @@ impl Tally {
             }
         }
         let values = analysis.value.zip(chosen.and_then(|chosen| chosen.value));
-        self.inaccuracies += u64::from(outcome == Some(Outcome::Win) && values.is_some_and(|(best, got)| got < best));
+        let is_worse = values.is_some_and(|(best, got)| got < best) && !quick::is_quickest(&position, &sowing.position);
+        self.inaccuracies += u64::from(outcome == Some(Outcome::Win) && is_worse);
         if outcome == Some(Outcome::Loss) {
             let (better, cost) =
                 (analysis.moves_with(Outcome::Win).collect(), values.map(|(best, got)| best.net.abs_diff(got.net)));

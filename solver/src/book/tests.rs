@@ -84,7 +84,7 @@ fn answers_agree_with_their_entries_and_their_lines_keep_the_winner() {
             (analysis.source, analysis.outcome, analysis.line[0]),
             (Source::Book, Some(entry.outcome), analysis.moves[0].played)
         );
-        assert!(entry.pit.is_none_or(|pit| pit == analysis.line[0].pit()));
+        assert!(analysis.quickest || entry.pit.is_none_or(|pit| pit == analysis.line[0].pit()));
         analysis.line.iter().fold(position, |at, &played| {
             let winner = Book::built_in().at(&at).map(|entry| entry.outcome.winner(at.to_move()));
             assert!(winner.is_none() || winner == analysis.winner());

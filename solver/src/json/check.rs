@@ -1,7 +1,7 @@
 //! The JSON form of a graded game.
 
 use crate::grade::{Grading, Verdict};
-use kauri_records::{Game, NoteKind};
+use kauri_records::{Game, NoteKind, Variation};
 use kauri_rules::{Outcome, Side, Value};
 use serde::Serialize;
 use serde_json::json;
@@ -28,7 +28,18 @@ struct CheckMove {
     /// The guessed final margin in seeds for the mover, before the move.
     estimate: Option<f64>,
     mark: String,
+    glyphs: Vec<String>,
     comments: Vec<String>,
+    variations: Vec<serde_json::Value>,
+}
+
+fn variation(line: &Variation) -> serde_json::Value {
+    let moves = line.plies.iter().map(|ply| {
+        json!({"move": ply.played.letter(), "position": ply.sowing.position.to_string(), "won": ply.sowing.won,
+            "given": ply.sowing.given, "mark": ply.mark, "glyphs": ply.glyphs, "comments": ply.comments,
+            "variations": ply.variations.iter().map(variation).collect::<Vec<_>>()})
+    });
+    json!({"comments": line.comments, "moves": moves.collect::<Vec<_>>()})
 }
 
 /// One game of `kauri check --json` and of `POST /api/check`.
@@ -49,11 +60,14 @@ pub struct Check {
     input_line: usize,
     title: Option<String>,
     tags: BTreeMap<String, String>,
+    comments: Vec<String>,
     start: String,
     moves: Vec<CheckMove>,
     #[serde(rename = "final")]
     end: String,
     winner: Option<&'static str>,
+    resigned: Option<&'static str>,
+    hidden_blunders: Vec<serde_json::Value>,
     first_won: Option<serde_json::Value>,
     won_for_good: Option<serde_json::Value>,
     summary: BTreeMap<&'static str, BTreeMap<&'static str, usize>>,
@@ -91,7 +105,9 @@ impl Check {
             tiebreak_after: tiebreak(grade.value_after),
             estimate: grade.estimate.map(|estimate| f64::from(estimate.centiseeds) / 100.0),
             mark: written.mark.clone(),
+            glyphs: written.glyphs.clone(),
             comments: written.comments.clone(),
+            variations: written.variations.iter().map(variation).collect(),
         });
         let moment = |(ply, winner): (usize, Side)| json!({"ply": ply, "winner": winner.name()});
         let counts = |side: Side| (side.name(), Verdict::ALL.map(|v| (v.name(), grading.count(side, v))).into());
@@ -100,15 +116,20 @@ impl Check {
             of_kind.map(|note| json!({"input_line": note.line, field: note.text})).collect()
         };
         let warnings = game.warnings.iter().map(|w| json!({"ply": w.ply, "input_line": w.line, "message": w.message}));
+        let hidden = grading.hidden_blunders().into_iter();
+        let hidden = hidden.map(|h| json!({"side": h.side.name(), "first_ply": h.first_ply, "last_ply": h.last_ply}));
         Check {
             file: None,
             input_line: game.line,
             title: game.title.clone(),
             tags: game.tags.iter().cloned().collect(),
+            comments: game.comments.clone(),
             start: game.start.to_string(),
             moves: moves.collect(),
             end: game.end().to_string(),
             winner: game.end().winner().map(Side::name),
+            resigned: grading.resigned(game).map(Side::name),
+            hidden_blunders: hidden.collect(),
             first_won: grading.first_won().map(moment),
             won_for_good: grading.won_for_good().map(moment),
             summary: [Side::South, Side::North].map(counts).into(),

@@ -74,10 +74,12 @@ pub struct Query {
     moves: Vec<QueryMove>,
     line: Vec<char>,
     within: Option<u32>,
+    quickest: bool,
     via_tables: bool,
     progress: bool,
     estimate: Option<Estimate>,
     search: Option<Search>,
+    interrupted: bool,
 }
 
 impl Query {
@@ -110,6 +112,8 @@ impl Query {
             moves: moves.collect(),
             line: analysis.line.iter().map(|played| played.letter()).collect(),
             within: analysis.within,
+            quickest: analysis.quickest,
+            interrupted: analysis.interrupted,
             via_tables: analysis.via_tables,
             progress: analysis.progress,
             estimate: analysis.estimate.map(|estimate| Estimate {

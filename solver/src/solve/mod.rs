@@ -142,6 +142,7 @@ impl Work {
         }
         let nodes = self.tree.status(&root).nodes - earlier;
         analysis.search = (nodes > 0).then(|| SearchStats { depth: 0, nodes, elapsed: started.elapsed() });
+        analysis.interrupted = analysis.outcome.is_none() && limits.is_stopped();
         Ok(analysis)
     }
 

@@ -1,8 +1,9 @@
-//! Looking up random positions with 4 seeds, on one thread.
+//! Looking up random positions, one by one and in a batch.
 
 mod common;
 
-use kauri_solver::{Position, Tables};
+use kauri_solver::batch::{self, Boards};
+use kauri_solver::{Position, Side, Tables};
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -45,6 +46,23 @@ fn probe() {
     println!("  kauri query, from start to exit: median {:.1} ms, slowest of 200 {:.1} ms", waits[100], waits[199]);
 }
 
+/// What Python's `Tables.values` does, less the arrays.
+fn batch() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let tables = Tables::open(common::tables()).unwrap();
+    let pits: Vec<_> = (0..1_000_000).map(|number| batch::pits(&common::position(number, 3), Side::South)).collect();
+    println!("batch: 1,000,000 random boards with 3 seeds, on two threads");
+    for state in ["compressed", "compressed", "unpacked", "unpacked"] {
+        if state == "unpacked" {
+            tables.unpack(12, 3).unwrap();
+        }
+        let started = Instant::now();
+        let values = pool.install(|| Boards::new(&pits).unwrap().values(&tables)).unwrap();
+        println!("  {state:<12} {:>6.2} million a second", 1.0 / started.elapsed().as_secs_f64());
+        assert!(values.iter().all(Option::is_some));
+    }
+}
+
 fn main() {
-    common::run_parts(&[("probe", probe)]);
+    common::run_parts(&[("probe", probe), ("batch", batch)]);
 }

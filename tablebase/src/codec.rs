@@ -88,7 +88,7 @@ impl Run {
     }
 
     #[inline(always)]
-    fn parents(&self, at: usize) -> [usize; 2] {
+    pub(crate) fn parents(&self, at: usize) -> [usize; 2] {
         self.parents[at % SIDE].map(|parent| usize::from(parent) % SIDE)
     }
 }

@@ -5,6 +5,8 @@ use crate::error::TableError;
 use crate::format::{self, FileFault, Header, Kind};
 use crate::index::TableId;
 use crate::rans::Model;
+#[cfg(target_arch = "x86_64")]
+use crate::sheaf::{Sheaf, TILES};
 use memmap2::Mmap;
 use std::io::ErrorKind;
 use std::ops::Range;
@@ -170,6 +172,21 @@ impl TableFile {
         let whole =
             codec::decode_values(self.header.id, self.model(Plane::Values)?, block, band, &self.strips[strip], tile);
         whole.then_some(()).ok_or_else(|| self.bad_block(Plane::Values, band.number, strip, "cannot be decoded"))
+    }
+
+    /// Decodes the tiles of full bands in one strip of a value file.
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn value_sheaf(&self, bands: [&Run; TILES], strip: usize, sheaf: &mut Sheaf) -> Result<(), TableError> {
+        let mut blocks = bands.map(|band| (&[][..], band));
+        for (block, band) in &mut blocks {
+            *block = &self.map[self.block(Plane::Values, band.number, strip)?];
+        }
+        if sheaf.decode(self.header.id.values(), self.model(Plane::Values)?, blocks, &self.strips[strip]) {
+            return Ok(());
+        }
+        // The plain decoder names the block.
+        bands.iter().try_for_each(|band| self.value_tile(band, strip, &mut BLANK.clone()))?;
+        Err(self.bad_block(Plane::Values, bands[0].number, strip, "cannot be decoded"))
     }
 
     /// Decodes one tile of a distance file, given the same tile's values.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod batch;
 mod codec;
 mod error;
 mod file;
@@ -9,6 +10,8 @@ mod memory;
 mod play;
 mod probe;
 mod rans;
+#[cfg(target_arch = "x86_64")]
+mod sheaf;
 mod slot;
 mod unpacked;
 

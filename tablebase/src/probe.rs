@@ -174,7 +174,7 @@ impl Tablebase {
     #[inline]
     pub fn board_value(&self, board: &Board) -> Result<Option<Value>, TableError> {
         let Some(id) = TableId::of(board) else { return Ok(None) };
-        let unpacked = self.tables[id.number()].unpacked.get();
+        let unpacked = self.unpacked(id);
         if unpacked.is_none() && self.file(id, Kind::Values, Look::Sparingly)?.is_none() {
             return Ok(None);
         }
@@ -219,7 +219,11 @@ impl Tablebase {
         Ok(Some(longest))
     }
 
-    fn file(&self, id: TableId, kind: Kind, look: Look) -> Result<Option<&TableFile>, TableError> {
+    pub(crate) fn unpacked(&self, id: TableId) -> Option<&Unpacked> {
+        self.tables[id.number()].unpacked.get()
+    }
+
+    pub(crate) fn file(&self, id: TableId, kind: Kind, look: Look) -> Result<Option<&TableFile>, TableError> {
         let Some(dir) = &self.dir else { return Ok(None) };
         self.tables[id.number()].files[kind as usize].get(look, || {
             let Some(file) = TableFile::open(dir, id, kind)? else { return Ok(None) };

@@ -3,12 +3,12 @@
 //! A stream is the starting states of its lanes (32 bits each) and then 16-bit words, all little-endian.
 //! Symbols go to the lanes in turn, which lets the processor work on several at once.
 
-const PRECISION: u32 = 14;
-const TOTAL: u16 = 1 << PRECISION;
+pub const PRECISION: u32 = 14;
+pub const TOTAL: u16 = 1 << PRECISION;
 /// Between symbols a state is at least this, and a whole stream ends on it.
-const FLOOR: u32 = 1 << 16;
+pub const FLOOR: u32 = 1 << 16;
 /// Bounds compared at once.
-const GROUP: usize = 16;
+pub const GROUP: usize = 16;
 
 /// How likely each symbol is in each context.
 ///
@@ -39,6 +39,12 @@ impl Model {
             }
         }
         Model { stride, bounds }
+    }
+
+    /// The row of each context, for a model whose stride is 16.
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn rows(&self) -> &[[u16; GROUP]] {
+        self.bounds.as_chunks().0
     }
 
     /// The bounds, little-endian.

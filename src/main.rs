@@ -16,6 +16,7 @@ mod json;
 mod options;
 mod perft;
 mod query;
+mod sample;
 mod serve;
 mod solve;
 mod stats;
@@ -41,6 +42,8 @@ enum Command {
     Query(query::Args),
     /// Prove a position however long it takes, and write the proof as a certificate
     Solve(solve::Args),
+    /// Give proved positions of a kind: labels, puzzles or test sets
+    Sample(sample::Args),
     /// Grade every move of recorded games
     Check(check::Args),
     /// Measure the moves of another program that speaks UGI
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Query(args) => query::run(&args),
         Command::Solve(args) => solve::run(&args),
+        Command::Sample(args) => sample::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Engine(args) => engine::run(&args),

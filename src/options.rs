@@ -20,8 +20,7 @@ impl TablesFlag {
     pub fn dir(&self) -> Result<PathBuf, Failure> {
         self.tables
             .clone()
-            .or_else(|| std::env::var_os("KAURI_TABLES").filter(|dir| !dir.is_empty()).map(PathBuf::from))
-            .or_else(|| dirs::data_dir().map(|dir| dir.join("kauri")))
+            .or_else(Tables::default_dir)
             .ok_or_else(|| Failure::Input("no data directory is known here; give --tables DIR".into()))
     }
 

@@ -58,11 +58,11 @@ fn has_passed(position: &Position) -> bool {
     position.seeds_on_board() > 0 && position.cowries()[other..other + 6] == [0; 6]
 }
 
-fn game(text: &str) -> Result<Vec<Position>, String> {
+fn game(text: &str, reduced: bool) -> Result<Vec<Position>, String> {
     let (setup, moves) = text.split_once("moves").unwrap_or((text, ""));
     let mut position = match split(setup) {
         ("startpos", "") | ("fen", "startpos") => Position::START,
-        ("fen", fen) => fen.parse().map_err(|error| format!("{error}"))?,
+        ("fen", fen) => Position::read(fen, reduced).map_err(|error| error.to_string())?.0,
         _ => return Err("expected \"startpos\" or \"fen POSITION\", then \"moves\"".into()),
     };
     let mut game = vec![position];
@@ -121,15 +121,15 @@ impl Go {
 }
 
 impl Command {
-    /// `None` for a blank line.
-    pub fn parse(line: &str) -> Option<Command> {
+    /// `None` for a blank line. `reduced` allows positions of smaller games.
+    pub fn parse(line: &str, reduced: bool) -> Option<Command> {
         let (word, rest) = split(line);
         Some(match word {
             "" => return None,
             "ugi" => Command::Ugi,
             "isready" => Command::IsReady,
             "uginewgame" => Command::NewGame,
-            "position" => Command::Position(game(rest)),
+            "position" => Command::Position(game(rest, reduced)),
             "go" => Command::Go(go(rest)),
             "stop" => Command::Stop,
             "query" => Command::Query(rest.to_owned()),

@@ -171,3 +171,40 @@ fn no_process_is_left_behind() {
         );
     }
 }
+
+#[test]
+fn two_engines_get_the_same_positions_and_a_run_repeats() {
+    let first_pit = scripted("", "echo bestmove a");
+    let (own, random) = (own_engine(), random_engine());
+    let flags = ["--engine", &random, "--count", "30", "--nodes", "30000", "--judge-nodes", "20000", "--json"];
+    let paired = || report(run(audit(&own, &flags).env("KAURI_TABLES", tables()), ""), 0);
+    let (once, again) = (paired(), paired());
+    let column =
+        |of: &Value, field| of["rows"].as_array().unwrap().iter().map(|row| row[field].clone()).collect::<Vec<_>>();
+    assert_eq!((&once["engines"][0], column(&once, "winning")), (&again["engines"][0], column(&again, "winning")));
+    assert_eq!((column(&once, "position").len(), &once["paired"]["only_second"]), (30, &json!(0)));
+    assert_eq!(once["paired"]["only_first"], once["engines"][1]["thrown"]);
+    assert!((0.2..0.8).contains(&once["engines"][0]["random_share"].as_f64().unwrap()));
+    let text = run(&mut audit(&own, &["--engine", &random, "--count", "4"]), "").exits(0).stdout;
+    assert!(["First less second", "At random", "Winning"].iter().all(|part| text.contains(part)), "{text}");
+    run(&mut audit(&own, &["--engine", &first_pit, "--games", "2"]), "").exits(2);
+}
+
+#[test]
+fn hard_positions_defeat_a_short_search() {
+    let flags = ["--sample", "hard", "--count", "3", "--judge-nodes", "1000", "--rows", "--json"];
+    let audited = report(run(&mut audit(&random_engine(), &flags), ""), 0);
+    let rows: String = audited["rows"].as_array().unwrap().iter().map(|row| format!("{row}\n")).collect();
+    let answers =
+        run(kauri().args(["query", "-", "--json", "--nodes", "2000", "--threads", "1"]), rows).exits(0).json();
+    assert!(answers.len() == 3 && answers.iter().all(|answer| answer["outcome"] == "unknown"));
+}
+
+#[test]
+fn smaller_games_need_reduced_on_both_sides() {
+    let position = "0:0,0:0,0:0,0:0,0:1,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s";
+    let asked = |engine: &str, flag| run(&mut audit(engine, &["--positions", "-", "--json", flag]), position);
+    assert!(asked(&own_engine(), "--strict").exits(2).stderr.contains("--reduced"));
+    assert_eq!(report(asked(&own_engine(), "--reduced"), 2)["fault"]["kind"], "illegal_move");
+    assert_eq!(report(asked(&(own_engine() + " --reduced"), "--reduced"), 0)["kept"], 1);
+}

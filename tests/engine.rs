@@ -182,7 +182,7 @@ proptest! {
         line in "(go|position|setoption|query|bestmove)( (startpos|fen|moves|name|value|p1time|p1inc|movestogo|movetime|depth|-?[0-9]{1,24}|[a-fA-F]|\\PC{0,3})){0,10}",
     ) {
         let _ = Reply::parse(&line);
-        match Command::parse(&line).unwrap() {
+        match Command::parse(&line, false).unwrap() {
             Command::Position(Ok(game)) => {
                 prop_assert!(game.windows(2).all(|pair| pair[0].sowings().any(|(_, next)| next.position == pair[1])));
             }

@@ -208,7 +208,7 @@ fn oversized_records_get_413_however_they_are_sent() {
     let mut chunked = server.connect();
     chunked.send("POST", "/api/check", &["Transfer-Encoding: chunked"], b"");
     chunked.write(format!("{:x}\r\n{}\r\n", most + 1, padded(most + 1))).response().refuses(413, "256 KiB");
-    server.post("/api/check", "1. f D\n\n".repeat(501)).refuses(413, "500 games");
+    server.post("/api/check", "1. f D *\n\n".repeat(501)).refuses(413, "500 games");
     server.post("/api/check", published().repeat(200)).refuses(413, "10000 plies");
 }
 
@@ -242,7 +242,7 @@ fn searches_are_capped_and_end_with_their_connections() {
 #[test]
 fn max_time_bounds_a_whole_review() {
     // Each of these openings would use its full half second, which is minutes in all.
-    let games = serve(&["--max-time", "0.5"]).post("/api/check", "1. f D\n\n".repeat(400)).json();
+    let games = serve(&["--max-time", "0.5"]).post("/api/check", "1. f D *\n\n".repeat(400)).json();
     assert_eq!(games.as_array().unwrap().len(), 400);
     assert_eq!((&games[399]["out_of_time"], &games[399]["moves"][0]["verdict"]), (&json!(true), &json!("unknown")));
 }
@@ -326,6 +326,42 @@ fn a_damaged_table_is_an_error_and_the_server_goes_on() {
     let server = serve_tables(dir.path(), &[]);
     server.get(&query(ENDGAME, "")).refuses(500, "kauri build");
     assert_eq!(server.get(&query("start", "&time=0")).json()["outcome"], "unknown");
+    server.get("/api/stats").refuses(500, "c12-s01");
+    let listed = server.get("/api/stats?partial=1").json();
+    assert!(listed[0]["seeds"] == 0 && listed[1]["error"].is_string());
+}
+
+#[test]
+fn the_line_may_be_left_out() {
+    let server = serve_tables(tables(), &[]);
+    let [mut whole, short] = ["", "&line=0"].map(|more| server.get(&query(ENDGAME, more)).json());
+    assert!(std::mem::replace(&mut whole["line"], json!([])).as_array().unwrap().len() > 100);
+    assert_eq!(whole, short);
+}
+
+#[test]
+fn puzzles_have_one_winning_move_at_their_level() {
+    let server = serve(&[]);
+    for (level, plies) in [("easy", 2..=3), ("medium", 4..=9), ("hard", 10..=1000)] {
+        let puzzle = server.get(&format!("/api/puzzle?level={level}&seed=7")).json();
+        let outcomes: Vec<_> =
+            puzzle["moves"].as_array().unwrap().iter().map(|m| m["outcome"].as_str().unwrap()).collect();
+        assert!(outcomes[0] == "win" && outcomes[1..].iter().all(|&outcome| outcome == "loss"), "{puzzle}");
+        assert!(plies.contains(&puzzle["within"].as_u64().unwrap()), "{puzzle}");
+    }
+    server.get("/api/puzzle?level=fiendish").refuses(400, "easy, medium or hard");
+}
+
+#[test]
+fn a_certificate_is_valid_or_refused_with_the_command_that_makes_it() {
+    let target = |position: &str| query(position, "").replacen("query", "certificate", 1);
+    let position = kauri_solver::Position::START.play_line("fDeFbDdEcCa").unwrap().to_string();
+    let text = serve(&[]).get(&target(&position)).body;
+    assert_eq!(
+        run(kauri().args(["verify", "--certificate", "-", "--json"]), text).exits(0).json()[0]["position"],
+        position
+    );
+    serve(&["--max-time", "0.2"]).get(&target("start")).refuses(422, "kauri solve");
 }
 
 #[test]

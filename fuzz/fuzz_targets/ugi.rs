@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
     if let Reply::BestMove(word) = Reply::parse(line) {
         assert!(word.parse::<kauri_solver::Move>().ok().is_none_or(|played| played.to_string() == word));
     }
-    match Command::parse(line) {
+    match Command::parse(line, true) {
         Some(Command::Position(Ok(game))) => {
             assert!(game.windows(2).all(|pair| pair[0].sowings().any(|(_, next)| next.position == pair[1])));
         }

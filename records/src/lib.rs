@@ -5,6 +5,7 @@
 mod draft;
 mod game;
 mod lines;
+mod link;
 mod loose;
 mod movetext;
 mod numbering;

@@ -1,5 +1,6 @@
 //! Loose text: telling the moves on a line from its prose. What has two sensible readings is refused.
 
+use crate::link::linked_game;
 use crate::tokens::{Kind, Scanner, Token};
 use kauri_rules::printable;
 
@@ -46,7 +47,8 @@ fn spells_moves(tokens: &[Token], at: usize, only_pairs: bool) -> bool {
     let (token, before) = (&tokens[at], at.checked_sub(1).map(|at| &tokens[at]));
     let (text, length) = (token.text.as_str(), token.text.chars().count());
     let pits = text.chars().filter(|&c| is_pit(c)).count();
-    let before_word = tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Word && next.text.len() > 2);
+    let before_word =
+        tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Word && next.text.len() > 2 && !is_any(next, &PASSES));
     let is_alone = tokens.len() == 2;
     let after = |kind| before.is_some_and(|before| before.kind == kind);
     let is_article = ["a", "A"].contains(&text) && before_word && !is_any(&tokens[at + 1], &ENDINGS);
@@ -235,7 +237,9 @@ fn read_semicolon(token: Token, starts_line: bool) -> Token {
 
 /// Turns the tokens of a line into those of the grammar, with its prose set apart.
 pub fn read_line(tokens: Vec<Token>) -> Vec<Token> {
-    let tokens = tokens.into_iter().enumerate().map(|(at, mut token)| match token.kind {
+    let link = |token: &Token| (token.kind == Kind::Word).then(|| linked_game(token)).flatten();
+    let tokens = tokens.into_iter().flat_map(|token| link(&token).unwrap_or_else(|| vec![token]));
+    let tokens = tokens.enumerate().map(|(at, mut token)| match token.kind {
         Kind::Semicolon => read_semicolon(token, at == 0),
         Kind::Variation if token.inner.len() == 1 && token.inner[0].kind == Kind::Position => token.inner.remove(0),
         _ => token,

@@ -82,7 +82,7 @@ const PATTERNS: [(Kind, &str); 21] = [
     (Kind::Position, POSITION),
     (Kind::Comment, r"\{"),
     // Smileys, addresses and dates.
-    (Kind::Word, r"(?:(?m:^)|[ \t])[:;=]['-]?(?:[()]+|[A-Fa-fPp]\b)|(?:https?://|www\.)\S+|[0-9]+(?:~[0-9]+){2,}"),
+    (Kind::Word, r"(?:(?m:^)|[ \t])[:;=]['-]?(?:[()]+|[A-Fa-fPp]\b)|(?:https?://|www\.|/\?)\S+|[0-9]+(?:~[0-9]+){2,}"),
     (Kind::Semicolon, r"(?:(?m:^)|[ \t]);.*"),
     (Kind::Result, r"(?:1/2|½|0[.,]5) ?(?:~|:) ?(?:1/2|½|0[.,]5)"),
     // Times and decimals.

@@ -417,3 +417,14 @@ fn variations_comments_glyphs_and_numbers_are_written_back() {
     assert_eq!(only(&format!("[FEN \"{MIDDLE}\"] 21. c 22. A 23. e")).move_numbers(), [11, 11, 12]);
     assert_eq!(only("1. f D 1/2-1/2").tag("Result"), Some("½-½"));
 }
+
+#[test]
+fn a_link_to_the_explorer_is_a_record() {
+    let position = MIDDLE.replace(' ', "+");
+    expect([
+        ("Our game: http://127.0.0.1:8612/?moves=fDeFb&ply=3.".to_owned(), vec!["fDeFb"]),
+        (format!("/?position={position}&moves=cA\n<https://example.org/kauri/?view=play&moves=dB>"), vec!["cA", "dB"]),
+        ("http://localhost/?moves=d#record=1.+f+%281.+d%29+1...+D+%7Bgood%7D+*".to_owned(), vec!["fD"]),
+        ("[Site \"http://localhost/?moves=d\"]\n1. f D\nhttps://example.org/?page=2".to_owned(), vec!["fD"]),
+    ]);
+}

@@ -4,6 +4,7 @@
 mod analysis;
 mod annotate;
 pub mod audit;
+pub mod batch;
 mod book;
 mod grade;
 mod host;
@@ -12,6 +13,7 @@ mod known;
 mod limits;
 mod position_list;
 mod quick;
+pub mod sample;
 mod search;
 mod solve;
 mod solver;

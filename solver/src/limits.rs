@@ -28,6 +28,8 @@ pub struct Limits {
     pub position_only: bool,
     /// Also prove bounds on the net, until they meet.
     pub margin: bool,
+    /// Leave the line empty. In a table it takes most of the time.
+    pub without_line: bool,
 }
 
 impl Limits {
@@ -70,6 +72,12 @@ impl Limits {
     #[must_use]
     pub fn with_margin(self, margin: bool) -> Self {
         Self { margin, ..self }
+    }
+
+    /// Gives the line of best play, as by default, or not.
+    #[must_use]
+    pub fn with_line(self, line: bool) -> Self {
+        Self { without_line: !line, ..self }
     }
 
     pub(crate) fn is_stopped(&self) -> bool {

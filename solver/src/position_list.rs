@@ -32,7 +32,8 @@ pub struct Listed {
     pub read: Result<(Position, bool), ListError>,
 }
 
-/// Positions, one a line: bare, or as the `position` field of a JSON object. `#` starts a comment.
+/// Positions, one a line: bare, as the `position` field of a JSON object, or as the quoted first cell of a CSV row under
+/// the heading `position`. `#` starts a comment.
 ///
 /// Each is given as soon as its line ends. The lines after a bad one still follow.
 ///
@@ -57,10 +58,13 @@ impl<R: Read> PositionList<R> {
 
     fn read(&self, line: &str) -> Option<Result<(Position, bool), ListError>> {
         let object = serde_json::from_str::<serde_json::Value>(line).unwrap_or_default();
-        let text = object["position"].as_str().unwrap_or(line.split('#').next().unwrap_or_default());
+        let first_cell =
+            line.strip_prefix('"').and_then(|rest| rest.split('"').next()).filter(|cell| cell.contains('/'));
+        let text = object["position"].as_str().or(first_cell).unwrap_or(line.split('#').next().unwrap_or_default());
+        let is_header = line.split([',', ';', '\t']).next().is_some_and(|cell| cell.trim_matches('"') == "position");
         // A spreadsheet's empty row has its separators still.
         let blank = !object.is_object() && text.chars().all(|c| c.is_whitespace() || c == ',' || c == ';');
-        (!blank).then(|| Ok(Position::read(text, self.reduced)?))
+        (!blank && !is_header).then(|| Ok(Position::read(text, self.reduced)?))
     }
 }
 

@@ -52,7 +52,9 @@ impl Host<'_> {
             moves.push(played);
             position = sowing.position;
         }
-        moves.extend(self.tables.files.best_line(&position)?);
+        if !self.limits.without_line {
+            moves.extend(self.tables.files.best_line(&position)?);
+        }
         Ok(moves)
     }
 

@@ -77,7 +77,9 @@ impl Solver {
         let rest = |nodes: u64| Limits { nodes: limits.nodes.map(|most| most.saturating_sub(nodes)), ..limits.clone() };
         let mut analysis = self.search(position, self.book, &rest(nodes), started, progress)?;
         nodes += analysis.search.map_or(0, |search| search.nodes);
-        if analysis.source == Source::Book {
+        if limits.without_line {
+            analysis.line.clear();
+        } else if analysis.source == Source::Book {
             nodes += self.finish_line(&mut analysis, &rest(nodes), started)?;
         }
         if limits.margin {
@@ -99,9 +101,9 @@ impl Solver {
         Ok(analysis)
     }
 
-    /// [`analyse`](Self::analyse) with no work on the margin, or on a line that leaves the book.
+    /// [`analyse`](Self::analyse) with no work on the margin, or on the line.
     pub(crate) fn analyse_moves(&mut self, position: &Position, limits: &Limits) -> Result<Analysis, TableError> {
-        self.search(position, self.book, limits, Instant::now(), &mut |_| {})
+        self.search(position, self.book, &limits.clone().with_line(false), Instant::now(), &mut |_| {})
     }
 
     fn search(
@@ -112,7 +114,7 @@ impl Solver {
         started: Instant,
         progress: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis, TableError> {
-        let mut base = self.tables.analyse(position)?;
+        let mut base = self.tables.analyse_with(position, !limits.without_line)?;
         known::add(&book, Source::Book, &mut base);
         let may_search = limits.time != Some(Duration::ZERO);
         if may_search && !limits.position_only && !base.quickest && matches!(base.source, Source::None | Source::Search)

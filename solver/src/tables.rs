@@ -5,7 +5,7 @@ use crate::quick::{self, QUICK};
 use kauri_rules::{Move, Outcome, Position, Sowing, Value};
 use kauri_tablebase::{Probe, TableError, Tablebase};
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The endgame tables in one directory. Safe to share between threads.
 ///
@@ -50,6 +50,12 @@ impl Tables {
     /// ```
     pub fn open_strict(dir: impl AsRef<Path>) -> Result<Tables, TableError> {
         Tablebase::open_strict(dir).map(|files| Tables { files })
+    }
+
+    /// Where the program keeps its tables: `KAURI_TABLES`, else `kauri` in the platform's data directory.
+    pub fn default_dir() -> Option<PathBuf> {
+        let named = std::env::var_os("KAURI_TABLES").filter(|dir| !dir.is_empty());
+        named.map(PathBuf::from).or_else(|| dirs::data_dir().map(|dir| dir.join("kauri")))
     }
 
     /// No tables at all.
@@ -153,6 +159,11 @@ impl Tables {
 
     /// What the tables and the rules say of a position, with no search but for a win within 7 plies.
     pub fn analyse(&self, position: &Position) -> Result<Analysis, TableError> {
+        self.analyse_with(position, true)
+    }
+
+    pub(crate) fn analyse_with(&self, position: &Position, with_line: bool) -> Result<Analysis, TableError> {
+        let best_line = |from: &Position| if with_line { self.files.best_line(from) } else { Ok(Vec::new()) };
         let probe = self.probe(position)?;
         let (source, outcome) = match (probe, decided(position, position)) {
             (Some(probe), _) => (Source::Table, Some(probe.outcome)),
@@ -178,14 +189,14 @@ impl Tables {
         };
         quick::advise(&mut analysis, QUICK);
         let Some(best) = analysis.moves.first().filter(|_| !analysis.quickest) else { return Ok(analysis) };
-        analysis.line = self.files.best_line(position)?;
+        analysis.line = best_line(position)?;
         let next = best.sowing.position;
         if source == Source::None && best.outcome.is_some() {
             // The best move wins, or every move loses: a proof one ply deep.
             let needed = if best.outcome == Some(Outcome::Win) { &analysis.moves[..1] } else { &analysis.moves };
             analysis.via_tables = needed.iter().any(|m| m.sowing.position.winner().is_none());
             (analysis.source, analysis.outcome, analysis.within) = (Source::Search, best.outcome, Some(1));
-            analysis.line = [vec![best.played], self.files.best_line(&next)?].concat();
+            analysis.line = [vec![best.played], best_line(&next)?].concat();
         }
         let hurries = best.value.is_some_and(Value::is_favourable) && best.value == analysis.value;
         analysis.progress = best.outcome == Some(Outcome::Win)

@@ -1,6 +1,6 @@
 //! The library as programs use it.
 
-use kauri_solver::audit::{AuditError, Judge, SampleKind, Sampler, Tally};
+use kauri_solver::audit::{AuditError, Judge, SampleKind, Sampler, Trial};
 use kauri_solver::{
     Game, Grading, Limits, Move, Position, PositionList, Records, Solver, SolverOptions, TableError, Tables, json,
 };
@@ -64,17 +64,21 @@ fn game_grade_keeps_its_released_form() {
 fn any_closure_can_be_audited() {
     let tables = Arc::new(Tables::none());
     let solver = Solver::new(tables.clone(), &SolverOptions::default().with_threads(1).with_hash_bytes(1 << 20));
-    let (mut judge, mut tally) = (Judge::new(solver, Limits::default().with_nodes(20_000)), Tally::default());
+    let (mut judge, mut trial) = (Judge::new(solver, Limits::default().with_nodes(20_000)), Trial::new(2));
     for won in Sampler::new(SampleKind::Midgame, 2, tables.clone()).take(5).map(Result::unwrap) {
         let losing = won.moves.iter().find(|m| m.outcome == Some(kauri_solver::Outcome::Loss)).unwrap().played;
-        for played in [won.moves[0].played, losing, losing] {
-            tally.test(&mut judge, &mut |_: &Position| played, &won).unwrap();
+        let (winning, case) = (won.moves[0].played, judge.case::<()>(won).unwrap().unwrap());
+        for played in [winning, losing, losing] {
+            trial
+                .add::<()>(&mut judge, case.clone(), &[case.ask(&mut |_: &Position| played).unwrap(), winning])
+                .unwrap();
         }
         let wrong_side = &mut |position: &Position| Move::new(position.to_move().opponent(), 0).unwrap();
-        assert!(matches!(tally.test(&mut judge, wrong_side, &won), Err(AuditError::Illegal(..))));
+        assert!(matches!(case.ask(wrong_side), Err(AuditError::Illegal(..))));
     }
-    let object = serde_json::to_value(json::Audit::from(&tally)).unwrap();
-    assert_eq!([&object["kept"], &object["thrown"], &object["positions"]], [5, 10, 15]);
+    let object = serde_json::to_value(json::Audit::of_trial(&trial, &["a", "b"], false)).unwrap();
+    let (first, paired) = (&object["engines"][0], &object["paired"]);
+    assert_eq!([&first["kept"], &first["thrown"], &paired["both"], &paired["only_second"]], [5, 10, 5, 10]);
     assert!(Sampler::new(SampleKind::Table, 1, tables).next().is_none());
 }
 

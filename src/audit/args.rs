@@ -15,14 +15,16 @@ pub enum Kind {
     Table,
     /// Positions from quick games, proved by search
     Midgame,
+    /// Mid-game positions that take a long search to prove
+    Hard,
 }
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The UGI program to measure: a path, or a shell command line
-    #[arg(long, value_name = "COMMAND")]
-    pub engine: String,
-    /// A UGI option to set in it; may be repeated
+    /// The UGI program to measure: a path, or a shell command line. Give two to compare them
+    #[arg(long = "engine", value_name = "COMMAND", required = true)]
+    pub engines: Vec<String>,
+    /// A UGI option to set in each; may be repeated
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
     pub options: Vec<(String, String)>,
     /// Its time for each move [default: 100, unless --depth or --nodes is given]
@@ -58,12 +60,21 @@ pub struct Args {
     /// Random plies at the start of each pair of games
     #[arg(long, value_name = "PLIES", default_value = "2", requires = "games", value_parser = value_parser!(u8).range(..=20))]
     pub opening: u8,
-    /// kauri's own time for each move of a game
-    #[arg(long, value_name = "SECONDS", default_value = "0.1", requires = "games", value_parser = options::seconds)]
-    pub own_time: Duration,
+    /// kauri's own time for each move of a game [default: 0.1, unless --judge-nodes is given]
+    #[arg(long, value_name = "SECONDS", requires = "games", value_parser = options::seconds)]
+    pub own_time: Option<Duration>,
     /// Search budget for judging each position; 0 uses tables, book and rules only [default: 1, or 0.1 with --games]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     pub time: Option<Duration>,
+    /// Judge each position with this many nodes, on one thread and with no time limit, so that a run repeats exactly
+    #[arg(long, value_name = "N", conflicts_with = "time", value_parser = value_parser!(u64).range(1..))]
+    pub judge_nodes: Option<u64>,
+    /// Also give a row for each position, as with two engines
+    #[arg(long, conflicts_with = "games")]
+    pub rows: bool,
+    /// Allow positions with fewer than 12 cowries or 60 seeds in --positions
+    #[arg(long)]
+    pub reduced: bool,
     /// Exit with code 1 if it throws a win away
     #[arg(long)]
     pub strict: bool,

@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 pub struct Fault {
     /// `hang`, `crash`, `flood` or `illegal_move`.
     pub kind: &'static str,
+    /// The name of the engine.
+    pub engine: String,
     pub message: String,
     /// The position it was asked about.
     pub position: Option<String>,
@@ -39,9 +41,9 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn start(args: &Args, interrupted: Arc<AtomicBool>) -> Result<Client, Failure> {
-        let name = printable(&args.engine, 200);
-        let process = Process::start(&args.engine, interrupted)
+    pub fn start(command: &str, args: &Args, interrupted: Arc<AtomicBool>) -> Result<Client, Failure> {
+        let name = printable(command, 200);
+        let process = Process::start(command, interrupted)
             .map_err(|error| Failure::Input(format!("cannot start the engine \"{name}\": {error}")))?;
         let move_time = args.move_time();
         let limits = [("movetime", move_time), ("depth", args.depth.map(u64::from)), ("nodes", args.nodes)];
@@ -51,7 +53,12 @@ impl Client {
     }
 
     fn fault(&self, kind: &'static str, message: String) -> Halt {
-        Halt::Fault(Fault { kind, message, position: self.asked.map(|position| position.to_string()) })
+        Halt::Fault(Fault {
+            kind,
+            engine: self.name.clone(),
+            message,
+            position: self.asked.map(|position| position.to_string()),
+        })
     }
 
     fn explain(&self, no_line: NoLine, request: &str, allowed: Duration) -> Halt {

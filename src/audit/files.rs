@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 /// Every position of a file; `-` is stdin.
-pub fn read_positions(path: &Path) -> Result<Vec<Position>, Failure> {
+pub fn read_positions(path: &Path, reduced: bool) -> Result<Vec<Position>, Failure> {
     let name = printable(&path.to_string_lossy(), 400);
     let unreadable = |error: io::Error| Failure::Input(format!("cannot read {name}: {error}"));
     let source: Box<dyn Read> = if path == Path::new("-") {
@@ -17,10 +17,10 @@ pub fn read_positions(path: &Path) -> Result<Vec<Position>, Failure> {
         Box::new(File::open(path).map_err(unreadable)?)
     };
     let mut positions = Vec::new();
-    for listed in PositionList::new(source, false) {
+    for listed in PositionList::new(source, reduced) {
         let Listed { line, read, .. } = listed.map_err(unreadable)?;
         let wrong = |reason: String| Failure::Input(format!("{name}: line {line}: {reason}"));
-        positions.push(read.map_err(|error| wrong(error.to_string()))?.0);
+        positions.push(read.map_err(|error| wrong(crate::advice::listed(&error)))?.0);
         if positions.len() > MAX_POSITIONS as usize {
             return Err(wrong(format!("an audit takes at most {MAX_POSITIONS} positions")));
         }

@@ -2,27 +2,60 @@
 
 use crate::draw::STRONG;
 use crate::figures::counted;
-use kauri_solver::audit::{Counts, Group, Match, Mistake, Tally};
+use kauri_solver::Outcome;
+use kauri_solver::audit::{Counts, Group, Match, Mistake, Paired, Tally, Trial};
 use std::io::{self, Write};
 
-pub fn positions(out: &mut impl Write, tally: &Tally) -> io::Result<()> {
+pub fn rows(out: &mut impl Write, trial: &Trial) -> io::Result<()> {
+    let players = if trial.tallies.len() > 1 { "First         Second" } else { "Played" };
+    writeln!(out, "{STRONG}{:58} Winning  {players}{STRONG:#}", "Position")?;
+    for row in &trial.rows {
+        let verdict = |outcome: Outcome| if outcome == Outcome::Win { "kept" } else { "thrown" };
+        let played = row
+            .played
+            .iter()
+            .map(|&(played, outcome)| format!("{played} {:12}", outcome.map_or("not judged", verdict)));
+        let winning: String = row.winning.iter().map(|winning| winning.letter()).collect();
+        writeln!(out, "{:58} {winning:8} {}", row.position.to_string(), played.collect::<String>().trim_end())?;
+    }
+    writeln!(out)
+}
+
+pub fn paired(out: &mut impl Write, paired: Paired) -> io::Result<()> {
+    let Some((difference, [low, high])) = paired.difference().zip(paired.interval()) else { return Ok(()) };
+    let [difference, low, high] = [difference, low, high].map(|share| 100.0 * share);
+    writeln!(
+        out,
+        "\n{STRONG}First less second{STRONG:#}: {difference:+.1} points ({low:+.1} to {high:+.1}), p = {:.4}.",
+        paired.p_value()
+    )?;
+    let (Paired { only_first, only_second, .. }, pairs) = (paired, counted(paired.pairs(), "position", "positions"));
+    writeln!(
+        out,
+        "Of {pairs} where both were judged, only the first kept {only_first}, and only the second {only_second}."
+    )
+}
+
+pub fn positions(out: &mut impl Write, tally: &Tally, not_won: u64) -> io::Result<()> {
     let share = tally.all.share();
-    writeln!(out, "Wins kept: {} of {}, {share}. Intervals are at 95% confidence.\n", share.hits, share.trials)?;
-    writeln!(out, "{STRONG}Seeds  Proof    Kept  Thrown  Not judged  Share kept{STRONG:#}")?;
+    let at_random = |counts: &Counts| 100.0 * counts.random_share().unwrap_or_default();
+    writeln!(out, "Wins kept: {} of {}, {share}. Intervals are at 95% confidence.", share.hits, share.trials)?;
+    writeln!(out, "A random mover would keep {:.1}%.\n", at_random(&tally.all))?;
+    writeln!(out, "{STRONG}Seeds  Proof    Kept  Thrown  Not judged  At random  Share kept{STRONG:#}")?;
     for (&Group { min_seeds: fewest, max_seeds: most, in_table, .. }, counts) in &tally.groups {
         let seeds = if fewest == most { most.to_string() } else { format!("{fewest}–{most}") };
         let (proof, Counts { kept, thrown, unknown, .. }) = (if in_table { "table" } else { "search" }, counts);
-        writeln!(out, "{seeds:>5}  {proof:6} {kept:6}  {thrown:6}  {unknown:10}  {:5}", counts.share())?;
+        writeln!(
+            out,
+            "{seeds:>5}  {proof:6} {kept:6}  {thrown:6}  {unknown:10}  {:8.1}%  {:5}",
+            at_random(counts),
+            counts.share()
+        )?;
     }
     for (count, one, many, what) in [
         (tally.inaccuracies, "move", "moves", "kept the win but not the table value"),
         (tally.all.unknown, "move", "moves", "could not be judged, and the share leaves them out; try a longer --time"),
-        (
-            tally.not_won,
-            "position",
-            "positions",
-            "of the file left out: decided, lost, or not proved won within --time",
-        ),
+        (not_won, "position", "positions", "of the file left out: decided, lost, or not proved won within --time"),
     ] {
         if count > 0 {
             writeln!(out, "\n{} {what}.", counted(count, one, many))?;

@@ -26,6 +26,9 @@ const MAX_WAITING: usize = 10_000;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Allow positions with fewer than 12 cowries or 60 seeds
+    #[arg(long)]
+    reduced: bool,
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
@@ -81,7 +84,7 @@ fn spin(name: &str, value: &str, range: RangeInclusive<u64>) -> Result<u64, Stri
     value.parse().ok().filter(|number| range.contains(number)).ok_or_else(wrong)
 }
 
-fn read_commands(events: &mpsc::SyncSender<Event>) -> Option<()> {
+fn read_commands(events: &mpsc::SyncSender<Event>, reduced: bool) -> Option<()> {
     let mut input = io::stdin().lock();
     loop {
         let mut line = Vec::new();
@@ -95,7 +98,7 @@ fn read_commands(events: &mpsc::SyncSender<Event>) -> Option<()> {
                 Command::Invalid(message)
             })
         } else {
-            Command::parse(&String::from_utf8_lossy(&line))
+            Command::parse(&String::from_utf8_lossy(&line), reduced)
         };
         if let Some(command) = command {
             events.send(Event::Command(command)).ok()?;
@@ -285,8 +288,9 @@ pub fn run(args: &Args) -> Exit {
         input_ended: false,
         quitting: false,
     };
+    let reduced = args.reduced;
     std::thread::spawn(move || {
-        read_commands(&events);
+        read_commands(&events, reduced);
         let _ = events.send(Event::EndOfInput);
     });
     for event in inbox {

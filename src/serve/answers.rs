@@ -12,7 +12,8 @@ const KEPT: usize = 16_384;
 pub struct Answers {
     tables: Arc<Tables>,
     options: SolverOptions,
-    kept: Cache<Position, Arc<Analysis>>,
+    /// By position, and by whether the line was wanted.
+    kept: Cache<(Position, bool), Arc<Analysis>>,
 }
 
 impl Answers {
@@ -21,17 +22,19 @@ impl Answers {
     }
 
     /// An earlier answer, without touching the tables.
-    pub fn recall(&self, position: &Position) -> Option<Arc<Analysis>> {
-        self.kept.get(position)
+    pub fn recall(&self, position: &Position, line: bool) -> Option<Arc<Analysis>> {
+        self.kept.get(&(*position, line))
     }
 
-    pub fn analyse(&self, position: &Position) -> Result<Arc<Analysis>, TableError> {
-        let analysis =
-            Arc::new(Solver::new(self.tables.clone(), &self.options).analyse(position, &Limits::time(Duration::ZERO))?);
+    pub fn analyse(&self, position: &Position, line: bool) -> Result<Arc<Analysis>, TableError> {
+        let analysis = Arc::new(
+            Solver::new(self.tables.clone(), &self.options)
+                .analyse(position, &Limits::time(Duration::ZERO).with_line(line))?,
+        );
         // An answer that lacks anything may grow when a table is built, so it is not kept.
         let has_distances = analysis.distance.is_some() && analysis.moves.iter().all(|m| m.distance.is_some());
-        if has_distances && !analysis.line.is_empty() {
-            self.kept.insert(*position, analysis.clone());
+        if has_distances && (!line || !analysis.line.is_empty()) {
+            self.kept.insert((*position, line), analysis.clone());
         }
         Ok(analysis)
     }

@@ -1,32 +1,25 @@
-//! The routes under `/api`. Their parameters and fields are part of the public contract.
+//! The routes under `/api` that ask about a position or the server. Their parameters and fields are part of the public contract.
 
 use super::Server;
-use super::connection::{MAX_CONNECTIONS, PATIENCE};
+use super::connection::MAX_CONNECTIONS;
 use super::parameters::Parameters;
+use super::records::{MAX_BODY, MAX_GAMES, MAX_PLIES};
 use super::reply::{self, Refusal, Reply};
 use super::searches::encode_answer;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::StatusCode;
-use hyper::body::{Body, Bytes, Incoming};
-use kauri_solver::json::{Check, Query};
-use kauri_solver::{Game, Limits, Move, Outcome, Position, RecordError, Records, Side, Source};
-use serde::Serialize;
+use super::study::MAX_CERTIFICATE;
+use kauri_solver::json::Query;
+use kauri_solver::{Game, Limits, Move, Outcome, Position, Side, Source};
+use kauri_tablegen::TableId;
 use serde_json::json;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-/// The same defaults as on the command line.
+/// The same default as on the command line.
 const QUERY_TIME: Duration = Duration::from_secs(10);
-const CHECK_TIME: Duration = Duration::from_secs(1);
-
-/// The most bytes of a record: several hundred games.
-const MAX_BODY: usize = 256 << 10;
-/// The most games and plies of one request, which bound the size of its reply.
-const MAX_GAMES: usize = 500;
-const MAX_PLIES: usize = 10_000;
 
 /// Reads tables away from the thread that serves the connections.
-async fn look_up<T: Send + 'static>(work: impl FnOnce() -> Result<T, Refusal> + Send + 'static) -> Result<T, Refusal> {
+pub async fn look_up<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
     tokio::task::spawn_blocking(work).await.map_err(Refusal::internal)?
 }
 
@@ -43,29 +36,32 @@ fn played(start: Position, parameters: &Parameters) -> Result<Game, Refusal> {
 }
 
 pub async fn query(server: &Server, query: &str) -> Result<Reply, Refusal> {
-    let parameters = Parameters::read(query, &["position", "moves", "time", "reduced", "progress"])?;
+    let parameters =
+        Parameters::read(query, &["position", "moves", "time", "reduced", "line", "position_only", "progress"])?;
     let (start, passed) = parameters.position()?;
     let game = played(start, &parameters)?;
     let position = game.end();
     let passed = game.plies.last().map_or(passed, |last| last.played.side() == position.to_move());
     let time = parameters.time(QUERY_TIME, server.max_time)?;
     let streamed = parameters.switch("progress", false)?;
+    let (line, position_only) = (parameters.switch("line", true)?, parameters.switch("position_only", false)?);
 
     // What needs no search takes no place among the searches, and so is never refused or kept waiting by them.
     let answers = server.answers.clone();
-    let known = match answers.recall(&position) {
+    let known = match answers.recall(&position, line) {
         Some(known) => known,
-        None => look_up(move || Ok(answers.analyse(&position)?)).await?,
+        None => look_up(move || Ok(answers.analyse(&position, line)?)).await?,
     };
     // A line that leaves the book takes a search to finish.
-    let complete =
-        known.outcome.is_some() && known.source != Source::Book && known.moves.iter().all(|m| m.outcome.is_some());
+    let complete = known.outcome.is_some()
+        && (known.source != Source::Book || !line || position_only)
+        && (position_only || known.moves.iter().all(|m| m.outcome.is_some()));
     if time.is_zero() || complete {
         let answer = encode_answer(Query::new(&known, passed), streamed);
         return Ok(if streamed { reply::whole(reply::JSON_LINES, answer) } else { reply::json(answer) });
     }
     let search = server.searches.run(streamed, move |solver, job| {
-        let limits = Limits::time(time).with_stop(job.stop.clone());
+        let limits = Limits::time(time).with_stop(job.stop.clone()).with_line(line).with_position_only(position_only);
         let report = &mut |so_far: &_| job.progress(Query::new(so_far, passed));
         Ok(Query::new(&solver.analyse_with_progress(&position, &limits, report)?, passed))
     });
@@ -103,88 +99,16 @@ pub fn replay(query: &str) -> Result<Reply, Refusal> {
     Ok(reply::json(reply::encode(&answer)))
 }
 
-fn too_large(what: String) -> Refusal {
-    Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the record {what}; split it, or use kauri check"))
-}
-
-async fn read_body(body: Incoming) -> Result<Bytes, Refusal> {
-    let oversized = || too_large(format!("is larger than {} KiB", MAX_BODY >> 10));
-    if body.size_hint().lower() > MAX_BODY as u64 {
-        return Err(oversized());
-    }
-    match tokio::time::timeout(PATIENCE, Limited::new(body, MAX_BODY).collect()).await {
-        Ok(Ok(body)) => Ok(body.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(oversized()),
-        Ok(Err(error)) => Err(Refusal::bad_input(format!("cannot read the body: {error}"))),
-        Err(_) => Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took too long to arrive")),
-    }
-}
-
-/// The games of a record. With `partial`, those that cannot be read keep their places instead of refusing the lot.
-fn read_games(body: &[u8], reduced: bool, partial: bool) -> Result<Vec<Result<Game, RecordError>>, Refusal> {
-    let (mut games, mut plies) = (Vec::new(), 0);
-    for game in Records::new(body).reduced(reduced) {
-        match &game {
-            Ok(game) => plies += game.plies.len(),
-            Err(error) if !partial => return Err(Refusal::bad_input(error)),
-            Err(_) => {}
-        }
-        games.push(game);
-        if games.len() > MAX_GAMES || plies > MAX_PLIES {
-            return Err(too_large(format!("has more than {MAX_GAMES} games or {MAX_PLIES} plies")));
-        }
-    }
-    Ok(games)
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Checked {
-    Game {
-        #[serde(flatten)]
-        check: Box<Check>,
-        /// The request's search time ran out before this game was done.
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
-        out_of_time: bool,
-    },
-    Unread(serde_json::Value),
-}
-
-pub async fn check(server: &Server, query: &str, body: Incoming) -> Result<Reply, Refusal> {
-    let parameters = Parameters::read(query, &["time", "reduced", "partial", "progress"])?;
-    let time = parameters.time(CHECK_TIME, server.max_time)?;
-    let (reduced, partial) = (parameters.switch("reduced", false)?, parameters.switch("partial", false)?);
-    let streamed = parameters.switch("progress", false)?;
-    let body = read_body(body).await?;
-    let games = look_up(move || read_games(&body, reduced, partial)).await?;
-
-    let search = server.searches.run(streamed, move |solver, job| {
-        let limits = Limits::time(time).with_stop(job.stop.clone());
-        let total: usize = games.iter().flatten().map(|game| game.plies.len() + 1).sum();
-        let mut earlier = 0;
-        let mut grade = |game: &Game| {
-            let report = &mut |done, _| job.progress(json!({"graded": earlier + done, "positions": total}));
-            let grading = solver.grade(game, &limits, report)?;
-            earlier += game.plies.len() + 1;
-            let out_of_time = !time.is_zero() && job.stop.load(Ordering::Relaxed);
-            Ok(Checked::Game { check: Box::new(Check::new(game, &grading)), out_of_time })
-        };
-        let checked = games.iter().map(|game| match game {
-            Ok(game) => grade(game),
-            Err(error) => Ok(Checked::Unread(crate::json::unread_game(error))),
-        });
-        checked.collect::<Result<Vec<_>, Refusal>>()
-    });
-    search.await
-}
-
 pub async fn stats(server: &Server, query: &str) -> Result<Reply, Refusal> {
-    Parameters::read(query, &[])?;
+    let partial = Parameters::read(query, &["partial"])?.switch("partial", false)?;
     let tables = server.tables.clone();
     look_up(move || {
-        Ok(reply::json(reply::encode(
-            &kauri_tablegen::stats(tables.dir())?.iter().map(crate::json::table_stats).collect::<Vec<_>>(),
-        )))
+        let each = TableId::all().filter_map(|id| match kauri_tablegen::table_stats(tables.dir(), id) {
+            Ok(stats) => Some(Ok(crate::json::table_stats(&stats?))),
+            Err(error) if partial => Some(Ok(json!({"error": crate::advice::table(&error)}))),
+            Err(error) => Some(Err(error)),
+        });
+        Ok(reply::json(reply::encode(&each.collect::<Result<Vec<_>, _>>()?)))
     })
     .await
 }
@@ -196,9 +120,11 @@ pub fn limits(server: &Server, query: &str) -> Result<Reply, Refusal> {
         "max_body_bytes": MAX_BODY,
         "max_games": MAX_GAMES,
         "max_plies": MAX_PLIES,
+        "max_certificate_bytes": MAX_CERTIFICATE,
+        "build_command": server.build_command,
         "max_connections": MAX_CONNECTIONS,
         "max_searches": server.searches.most,
-        "hash_bytes": server.searches.hash_bytes(),
+        "hash_bytes": server.searches.options().hash_bytes,
         "searches": server.searches.running(),
     }))))
 }

@@ -6,8 +6,10 @@ mod assets;
 mod connection;
 mod guard;
 mod parameters;
+mod records;
 mod reply;
 mod searches;
+mod study;
 
 use crate::failure::{Exit, Failure, note};
 use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
@@ -60,6 +62,8 @@ struct Server {
     searches: Searches,
     guard: Guard,
     max_time: Duration,
+    /// What builds tables where this server finds them.
+    build_command: String,
 }
 
 impl Server {
@@ -69,12 +73,15 @@ impl Server {
         let reads = matches!(*request.method(), Method::GET | Method::HEAD);
         let query = request.uri().query().unwrap_or("").to_owned();
         match path.as_str() {
-            "/api/check" if request.method() == Method::POST => api::check(self, &query, request.into_body()).await,
-            "/api/check" => Err(Refusal::wrong_method("POST")),
+            "/api/check" if request.method() == Method::POST => records::check(self, &query, request.into_body()).await,
+            "/api/read" if request.method() == Method::POST => records::read(&query, request.into_body()).await,
+            "/api/check" | "/api/read" => Err(Refusal::wrong_method("POST")),
             _ if !reads => Err(Refusal::wrong_method("GET, HEAD")),
             "/api/query" => api::query(self, &query).await,
             "/api/probe" => api::probe(self, &query).await,
             "/api/replay" => api::replay(&query),
+            "/api/puzzle" => study::puzzle(self, &query).await,
+            "/api/certificate" => study::certificate(self, &query).await,
             "/api/stats" => api::stats(self, &query).await,
             "/api/limits" => api::limits(self, &query),
             _ => assets::find(&path).ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page")),
@@ -104,10 +111,10 @@ fn announce(mut address: SocketAddr) -> Result<(), Failure> {
 
 pub fn run(args: &Args) -> Exit {
     let tables = args.tables.open()?;
+    let build_command = format!("kauri build{}", args.tables.repeated());
     if !tables.covers(12, 0) {
-        let flag = args.tables.repeated();
         note(&format!(
-            "note: there are no tables, so answers come from search alone; build some with: kauri build{flag}"
+            "note: there are no tables, so answers come from search alone; build some with: {build_command}"
         ));
     }
     if let Some(seeds) = args.unpack {
@@ -120,6 +127,7 @@ pub fn run(args: &Args) -> Exit {
         tables,
         guard: Guard::new(args.bind, args.allow_host.clone()),
         max_time: args.max_time,
+        build_command,
     });
     // One thread moves all the bytes. Table lookups run on the blocking pool and searches on threads of their own.
     let runtime = tokio::runtime::Builder::new_current_thread()

@@ -13,6 +13,7 @@ use std::task::{Context, Poll};
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+pub const JSON: &str = "application/json";
 pub const JSON_LINES: &str = "application/x-ndjson";
 
 pub type Reply = Response<Either<Full<Bytes>, Lines>>;
@@ -60,7 +61,7 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 
 /// A reply of what [`encode`] made.
 pub fn json(line: Vec<u8>) -> Reply {
-    whole("application/json", line)
+    whole(JSON, line)
 }
 
 /// A reply of JSON lines, each sent as soon as `next` has it.

@@ -79,9 +79,9 @@ impl Drop for Watch {
 }
 
 impl Watch {
-    async fn result(mut self) -> Result<Reply, Refusal> {
+    async fn result(mut self, content_type: &'static str) -> Result<Reply, Refusal> {
         match self.events.recv().await {
-            Some(Event::Done(result)) => result.map(reply::json),
+            Some(Event::Done(result)) => result.map(|body| reply::whole(content_type, body)),
             _ => Err(Refusal::internal("the search ended without an answer")),
         }
     }
@@ -114,8 +114,8 @@ impl Searches {
         self.most - self.places.available_permits()
     }
 
-    pub fn hash_bytes(&self) -> usize {
-        self.solvers.options.hash_bytes
+    pub fn options(&self) -> &SolverOptions {
+        &self.solvers.options
     }
 
     /// Replies with what `work` finds, or refuses if every place is taken.
@@ -123,6 +123,16 @@ impl Searches {
         &self,
         streamed: bool,
         work: impl FnOnce(&mut Solver, &Job) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<Reply, Refusal> {
+        self.make(reply::JSON, streamed, move |solver, job| Ok(encode_answer(work(solver, job)?, streamed))).await
+    }
+
+    /// [`run`](Self::run) for work that makes the reply's bytes itself.
+    pub async fn make(
+        &self,
+        content_type: &'static str,
+        streamed: bool,
+        work: impl FnOnce(&mut Solver, &Job) -> Result<Vec<u8>, Refusal> + Send + 'static,
     ) -> Result<Reply, Refusal> {
         let Ok(Ok(place)) = tokio::time::timeout(GRACE, self.places.clone().acquire_owned()).await else {
             let message =
@@ -144,7 +154,7 @@ impl Searches {
             let idle = || solvers.idle.lock().unwrap_or_else(PoisonError::into_inner);
             let reused = idle().pop();
             let mut solver = reused.unwrap_or_else(|| Solver::new(solvers.tables.clone(), &solvers.options));
-            let result = work(&mut solver, &job).map(|answer| encode_answer(answer, streamed));
+            let result = work(&mut solver, &job);
             idle().push(solver);
             drop(place);
             let _ = job.events.try_send(Event::Done(result));
@@ -152,6 +162,6 @@ impl Searches {
         std::thread::Builder::new().name("search".into()).spawn(search).map_err(|error| {
             Refusal::new(StatusCode::SERVICE_UNAVAILABLE, format!("cannot start a search: {error}"))
         })?;
-        if streamed { Ok(watch.stream()) } else { watch.result().await }
+        if streamed { Ok(watch.stream()) } else { watch.result(content_type).await }
     }
 }

@@ -16,5 +16,5 @@ pub use error::BuildError;
 pub use kauri_tablebase::{MAX_TABLE_SEEDS, TableId, shell_path, shown};
 #[cfg(feature = "mpi")]
 pub use mpi::Mpi;
-pub use stats::{TableStats, longest, stats};
+pub use stats::{TableStats, longest, stats, table_stats};
 pub use verify::{Depth, Verdict, Verifier};

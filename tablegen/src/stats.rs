@@ -41,24 +41,25 @@ pub fn longest(dir: &Path, id: TableId) -> Result<Position, TableError> {
     Ok(position_of(board_at(id, TableFile::require(dir, id, Kind::Values)?.header().summary.longest)))
 }
 
+/// One table in `dir`, if it is there.
+pub fn table_stats(dir: &Path, id: TableId) -> Result<Option<TableStats>, TableError> {
+    let Some(values) = TableFile::open(dir, id, Kind::Values)? else { return Ok(None) };
+    let distances = TableFile::open(dir, id, Kind::Distances)?;
+    distances.iter().try_for_each(|distances| distances.check_pair(&values))?;
+    let summary = &values.header().summary;
+    let counts = (0..id.values()).map(|number| (id.value(number), summary.values[usize::from(number)]));
+    Ok(Some(TableStats {
+        id,
+        values: counts.filter(|&(_, boards)| boards > 0).collect(),
+        distances: summary.distances[..=summary.longest_distance()].to_vec(),
+        longest: position_of(board_at(id, summary.longest)),
+        hash: summary.hash_text(),
+        value_bytes: values.header().file_bytes,
+        distance_bytes: distances.map(|distances| distances.header().file_bytes),
+    }))
+}
+
 /// Every table in `dir`, by cowries and then seeds.
 pub fn stats(dir: &Path) -> Result<Vec<TableStats>, TableError> {
-    let mut all = Vec::new();
-    for id in TableId::all() {
-        let Some(values) = TableFile::open(dir, id, Kind::Values)? else { continue };
-        let distances = TableFile::open(dir, id, Kind::Distances)?;
-        distances.iter().try_for_each(|distances| distances.check_pair(&values))?;
-        let summary = &values.header().summary;
-        let counts = (0..id.values()).map(|number| (id.value(number), summary.values[usize::from(number)]));
-        all.push(TableStats {
-            id,
-            values: counts.filter(|&(_, boards)| boards > 0).collect(),
-            distances: summary.distances[..=summary.longest_distance()].to_vec(),
-            longest: position_of(board_at(id, summary.longest)),
-            hash: summary.hash_text(),
-            value_bytes: values.header().file_bytes,
-            distance_bytes: distances.map(|distances| distances.header().file_bytes),
-        });
-    }
-    Ok(all)
+    TableId::all().filter_map(|id| table_stats(dir, id).transpose()).collect()
 }

@@ -1,327 +1,336 @@
-// The explorer as a player uses it.
+// Whole journeys through the explorer, in each browser and at each width.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { after, test } from "node:test";
-import { LETTERS, drops, parse } from "../../src/serve/page/position.js";
-import { PHONE, WIDE, launch, serve } from "./harness.js";
+import { copyFile, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, describe, test } from "node:test";
+import { START } from "../../src/serve/page/position.js";
+import { BROWSERS, User, WIDTHS, serve } from "./harness.js";
 
-const START = "5:1,5:1,5:1,5:1,5:1,5:1/5:1,5:1,5:1,5:1,5:1,5:1 0-0 s";
 /** The longest win of the 1-seed table. */
 const LONGEST = "0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s";
 const PUBLISHED = await readFile("data/games/published.txt", "utf8");
 
-const server = await serve("--threads", "1", "--no-book");
-const browser = await launch();
-after(async () => {
-  server.stop();
-  await browser.close();
-});
+const server = await serve();
+const scratch = await mkdtemp(join(tmpdir(), "kauri-"));
+after(() => Promise.all([server.stop(), rm(scratch, { recursive: true })]));
 
-const ask = (position, moves = "") => server.api("query", { position, moves, time: 0 });
+const reached = async (moves, position = START) => (await server.ask(position, moves)).position;
 
 /** A table position near the end of the longest win, where South has winning and losing moves. */
 const ENDGAME = await (async () => {
-  const { line } = await ask(LONGEST);
+  const { line } = await server.ask(LONGEST);
   for (let ply = line.length - 7; ; ply -= 1) {
-    const answer = await ask(LONGEST, line.slice(0, ply).join(""));
+    const answer = await server.ask(LONGEST, line.slice(0, ply).join(""));
     if (answer.to_move === "south" && answer.moves.at(-1).outcome === "loss") return answer;
   }
 })();
 
-/** A test on a fresh page. It also fails on a script error, a breach of the page's policy or an outside request. */
-function pageTest(name, fields, body, options = {}) {
-  test(name, async () => {
-    const page = await browser.newPage({ viewport: WIDE, reducedMotion: "reduce", ...options });
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (line) => line.text().includes("status of 4") || faults.push(line.text()));
-    page.on("request", (request) => request.url().startsWith(server.url) || faults.push(request.url()));
+/** Plays the solver's move, or with `nth` of -1 its last choice, until `selector` says `end`. */
+async function playOut(user, selector, end, nth = 0) {
+  const turn = (selector, end) =>
+    document.querySelector(selector).textContent.includes(end)
+      ? "over"
+      : document.querySelector('#board .pit[aria-disabled="false"]') && document.querySelector("#position").value;
+  for (let position; (position = await user.until(turn, selector, end)) !== "over";) {
+    await user.sow((await server.api("query", { position, time: 5, position_only: 1 })).moves.at(nth).move);
+    await user.until((old) => document.querySelector("#position").value !== old, position);
+  }
+}
+
+/** Each gets a user at a fresh page, and a function that opens an address. */
+const JOURNEYS = {
+  async "a game is studied, kept and shared"(user, open) {
+    await open("?moves=fDeFbDdEcCa&ply=6");
+    await user.sow("a");
+    await user.shows(await reached("fDeFbDa"));
+    await user.sees("#line button");
+    await user.seesNo("#stop");
+    await user.fill("#comment", "Worse, <b>I think</b>");
+    await user.click("#line button", "", 1);
+    await user.sees("#notation .variation button:nth-of-type(3)");
+    const [moves, position] = [await user.moves(), await user.value("#position")];
+    assert.match(moves, /^fDeFbDd\(a\w{2,}\)EcCa$/);
+    await user.inspect("explore");
+
+    await user.reload();
+    await user.shows(position);
+    await user.press("Copy link");
+    const link = await user.value("#copied");
+    await user.press("New game");
+    await user.shows(START);
+    await user.back();
+    await user.shows(position);
+    for (const load of [() => open(link), () => user.fill("#position", link).then(() => user.press("Go"))]) {
+      await user.press("New game");
+      await user.sees("#notation", "No moves yet");
+      await load();
+      await user.sees("#notation .comment", "Worse, <b>I think</b>");
+      assert.equal(await user.moves(), moves);
+    }
+  },
+
+  async "keys queue, the book is walked, and the focus stays"(user, open) {
+    await open("");
+    await user.sees("#verdict.proved", "North wins");
+    assert.equal((await user.page.$$("#board .tag.loss")).length, 6);
+    await user.sees("#moves", "book: B wins");
+    // Slow replies, so that every key comes before its position is there.
+    await user.page.evaluate(() => {
+      const { fetch } = window;
+      window.fetch = (...args) => new Promise((go) => setTimeout(go, 150)).then(() => fetch(...args));
+    });
+    await user.page.keyboard.type("fdefb");
+    await user.page.keyboard.press("ArrowLeft");
+    await user.page.keyboard.press("x");
+    await user.until(() => location.search === "?moves=fDeFb&ply=4&flip=1");
+    await user.shows(await reached("fDeF"));
+    await user.page.focus('#notation [aria-current="true"]');
+    await user.page.keyboard.press("ArrowRight");
+    await user.until(() => document.activeElement.textContent.startsWith("3. b"));
+    // The keys after one that cannot be played were meant for another game.
+    await user.page.keyboard.type("dbd");
+    await user.sees("#problem", "Pit b holds no cowrie");
+    assert.equal(await user.moves(), "fDeFbD");
+  },
+
+  async "a game is played, browsed, left and reviewed"(user, open) {
+    await open(`?view=play&position=${ENDGAME.position}`);
+    await user.fill("#play-time", "0.1");
+    await user.press("Play South");
+    await user.sow(ENDGAME.moves.at(-1).move);
+    await user.sees("#notation button:nth-of-type(2)");
+    await user.goTo("Rules");
+    await user.sow("e", ".lesson:nth-of-type(2)");
+    await user.sees(".lesson", "South sowed e, won 7 seeds");
+    await user.inspect("rules");
+    await user.reload();
+    await user.goTo("Play");
+    assert.equal(await user.value("#play-time"), "0.1");
+    await playOut(user, "#play-state", "The engine wins", -1);
+    await user.sees("#caption", "North has won the tie-break");
+    await user.seesNo("#play-here");
+    await user.inspect("play");
+
+    const moves = await user.moves();
+    await user.click("#notation button");
+    await user.sees("#play-state", "Looking back");
+    await user.sees("#play-north", "from here");
+    assert.equal((await server.api("limits")).searches, 0);
+    await user.press("Back to your game");
+    await user.press("Review this game");
+    await user.sees("#moments", `1. ${moves[0]}?? Blunder`);
+    assert.equal(await user.moves(), moves);
+    await user.inspect("review");
+
+    await user.goTo("Play");
+    await user.press("New game as North");
+    await user.sees("#play-state", "Your move");
+    assert.match(await user.moves(), /^[a-f]$/);
+    await user.goTo("Review");
+    await user.seesNo("#graded");
+  },
+
+  async "a file's games are graded move by move, and a slip erases nothing"(user, open) {
+    const path = join(scratch, "games.txt");
+    await writeFile(
+      path,
+      `\ufeff${PUBLISHED.replace("Arty Sandler", "<img src=x> Zoë")}\n[Round "3"]\n1. c B 2. b C 3. e D`,
+      "utf16le",
+    );
+    await open("?view=review");
+    await user.fill("#review-time", "0");
+    await (await user.page.$("#file")).uploadFile(path);
+    await user.sees("#graded-result", "North has won, 31–8");
+    await user.sees("#games", "<img src=x> Zoë – Ralf Gering");
+    await user.fill("#review-time", "5");
+    await user.press("Review");
+    await user.sees("#grading-text", "Game 3 of 3");
+    await user.press("Cancel");
+    await user.sees("#graded-summary", "0 of 18 moves not judged");
+    await user.until(() => document.activeElement.id === "grade");
+    await user.press("Open a record");
+    await user.fill("#record", "1. f D; 2. f F");
+    await user.press("Review");
+    await user.sees("#record-error", "line 1, ply 3: pit f holds no cowrie");
+    await user.sees("#moments", "North has a proved win from here on");
+    await user.fill("#games", await user.page.$eval("#games option:nth-child(2)", (option) => option.value));
+    await user.reload();
+    await user.sees("#graded-result", "South has won, 33–22");
+    await user.click("#moments button", "7… A??");
+    await user.shows(await reached("dBeFfBbDaAcBd"));
+    await user.inspect("graded");
+    assert.equal(await user.page.$("main img"), null);
+  },
+
+  async "a draft is kept, and never silently changed"(user, open) {
+    const field = (label) => `#fields [aria-label="${label}"]`;
+    await open("?moves=f");
+    await user.press("Edit");
+    await user.press("Clear");
+    await user.sow("e");
+    await user.fill(field("South's store"), "31");
+    await user.fill(field("North's store"), "25");
+    await user.fill(field("cowries in pit B"), "13");
+    await user.goTo("Tables");
+    await user.back();
+    await user.reload();
+    await user.sees("#totals", "✕ 13 of 12 cowries");
+    await user.press("Fill stores");
+    await user.press("Fill stores");
+    await user.press("Use this position");
+    await user.sees("#edit-error", "13 is too large");
+    await user.inspect("edit");
+    await user.fill(field("cowries in pit B"), "12");
+    await user.press("Use this position");
+    await user.shows("0:0,0:0,0:0,0:0,1:0,0:0/0:0,0:12,0:0,0:0,0:0,0:0 33-26 n");
+    await user.sees("#games", "f · 1 ply");
+  },
+
+  async "a puzzle is failed, refuted and solved"(user, open) {
+    await open("?view=puzzles");
+    await user.inspect("puzzles");
+    await user.page.evaluate(() => (Math.random = () => 0.5));
+    await user.press("New puzzle");
+    await user.sees("#puzzle-state", "to move and win");
+    const { moves } = await server.api("query", { position: await user.value("#position"), time: 30 });
+    await user.sow(moves[1].move);
+    await user.sees("#puzzle-state", `${moves[1].move} loses`);
+    await user.inspect("refuted");
+    await user.press("Try again");
+    await playOut(user, "#puzzle-state", "Solved");
+    assert.match(await user.moves(), new RegExp(`^${moves[0].move}\\(${moves[1].move}`));
+  },
+
+  async "the board stays in view, and the tables lead to their longest win"(user, open) {
+    await open("?view=tables");
+    await user.click(".table:nth-child(2) summary");
+    await user.sees(".figures", "Net −1, tie-break lost: 6,075,482 boards");
+    await user.inspect("tables");
+    await user.click("button", "Step through it", 1);
+    await user.sees("#verdict", "111 plies");
+    await user.click("#moves button");
+    await user.sees("#verdict", "110 plies");
+    await user.page.$eval("#proof", (part) => part.scrollIntoView({ block: "nearest" }));
+    const { y, width } = await user.page.$eval('#board [data-pit="A"]', (pit) => pit.getBoundingClientRect().toJSON());
+    assert.ok(y >= 0 && width >= 44, `the pit is at ${y}, and ${width} wide`);
+    await user.inspect("scrolled");
+  },
+};
+
+/** These do not depend on the width. */
+const OTHERS = {
+  async "the result is told after the last sowing"(user, open) {
+    await open("?moves=fDeFbDdEcCaBaBbDd");
+    await user.sees("#verdict", "North wins");
+    await user.page.evaluate(() => {
+      window.matchMedia = () => ({ matches: false });
+      window.told = new Set();
+      const note = () =>
+        window.told.add(`${!!document.querySelector(".sowing")} ${document.body.textContent.includes("has won")}`);
+      new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+    });
+    await user.sow("F");
+    await user.sees("#caption", "North sowed F, won 5 seeds. North has won, 31–8.");
+    const told = await user.page.evaluate(() => [...window.told]);
+    assert.ok(told.includes("true false") && !told.includes("true true"), `${told}`);
+  },
+
+  async "the player's pass is explained, and each lesson does what it says"(user, open) {
+    await open("?view=play&side=north&moves=bDcCdEeCfBaFcDbBfAaEcFcAfAbBbFabf");
+    await user.sees("#play-detail", "You had no cowrie, and passed 2 times");
+    await user.goTo("Rules");
+    const lessons = {
+      c: "North to move",
+      e: "won 7",
+      f: "gave away 1 seed",
+      a: "North has no cowrie and passes",
+      A: "won the tie-break",
+    };
+    for (const [at, [pit, effect]] of Object.entries(lessons).entries()) {
+      await user.sow(pit.toLowerCase(), `.lesson:nth-of-type(${at + 1})`);
+      await user.sees(`.lesson:nth-of-type(${at + 1})`, effect);
+    }
+  },
+
+  async "a proof is downloaded"(user, open) {
+    await open("?moves=fDeFbDdEcCa");
+    await user.page.evaluate(() => {
+      URL.createObjectURL = (blob) => void blob.text().then((text) => (window.saved = text));
+      HTMLAnchorElement.prototype.click = () => {};
+    });
+    await user.sees("#moves li:last-child .win");
+    await user.seesNo("#search");
+    await user.press("Download the proof");
+    assert.ok((await user.until(() => window.saved)).endsWith("\nend\n"));
+  },
+
+  async "a restart, a damaged table and a bad address are survived"(user, open) {
+    const tables = await mkdtemp(join(scratch, "tables"));
+    let own = await serve({ tables, flags: ["--no-book"] });
     try {
-      await page.goto(`${server.url}?${new URLSearchParams(fields)}`);
-      await page.locator("nav [aria-current=page]").waitFor();
-      await body(page);
-      assert.deepEqual(faults, []);
+      await open(`${own.url}?position=<img src=x>`);
+      await user.sees("#problem", '"<imgsrc=x>" is not a position');
+      await user.sees("#verdict:not(.proved)", "Estimate, not proved");
+      await own.stop();
+      await user.sow("f");
+      await user.sees("#offline", "Trying again");
+      own = await serve({ tables, port: new URL(own.url).port });
+      await user.shows(await reached("f"));
+      await user.seesNo("#offline, #problem, #search-error");
+      await user.goTo("Tables");
+      await user.sees("#tables-intro", `kauri build --tables ${tables}`);
+      await copyFile(join(process.env.KAURI_TEST_TABLES, "c12-s00.values"), join(tables, "c12-s00.values"));
+      await writeFile(join(tables, "c12-s01.values"), "damaged");
+      await user.reload();
+      await user.sees("#tables .error", "c12-s01.values");
+      await user.sees("#tables .table", "0 seeds");
     } finally {
-      await page.close();
+      await own.stop();
+    }
+  },
+
+  async "a search is extended and stopped"(user, open) {
+    await open("?moves=aAbB");
+    await user.sees("#search-text", "Depth");
+    await user.click("#extend");
+    await user.sees("#extend", "48 s");
+    await user.press("Stop");
+    await user.until(async () => (await (await fetch("api/limits")).json()).searches === 0);
+    await user.sees("#board .tag.unknown", "≈ Try");
+  },
+};
+
+for (const [name, launch] of Object.entries(BROWSERS)) {
+  describe(name, () => {
+    let browser;
+    before(async () => (browser = await launch()));
+    after(() => browser.close());
+    const runs = [
+      ["wide", { ...JOURNEYS, ...OTHERS }],
+      ["phone", JOURNEYS],
+    ];
+    for (const [width, journeys] of runs) {
+      for (const [title, journey] of Object.entries(journeys)) {
+        test(`${name}, ${width}: ${title}`, async () => {
+          const context = await browser.createBrowserContext();
+          const [page, faults] = [await context.newPage(), []];
+          page.on("pageerror", (error) => faults.push(error.message));
+          page.on("console", (line) => /Content.Security.Policy/.test(line.text()) && faults.push(line.text()));
+          const user = Object.assign(new User(page), { label: `${name}-${width}` });
+          try {
+            await page.setViewport(WIDTHS[width]);
+            await journey(user, async (address) => {
+              await page.goto(new URL(address, server.url).href);
+              await user.sees("nav [aria-current=page]");
+            });
+            assert.deepEqual(faults, []);
+          } finally {
+            await context.close();
+          }
+        });
+      }
     }
   });
 }
-
-const sees = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const pit = (page, letter) => page.locator(`#board [data-pit="${letter}"]`);
-
-/** Waits until the pieces drawn on the board, and the position box, are those of `position`. */
-async function shows(page, position) {
-  const { seeds, cowries } = parse(position);
-  const drawn = ([position, ...counts]) => {
-    const bowls = [...document.querySelectorAll("#board:not(.sowing) .bowl")];
-    const count = (kind) => bowls.map((bowl) => bowl.querySelectorAll(kind).length);
-    return (
-      document.querySelector("#position").value === position && `${[count(".seed"), count(".cowrie")]}` === `${counts}`
-    );
-  };
-  await page.waitForFunction(drawn, [position, seeds, [...cowries, 0, 0]]);
-}
-
-async function searchesRunning(count) {
-  const deadline = Date.now() + 30_000;
-  while ((await server.api("limits")).searches !== count) {
-    assert.ok(Date.now() < deadline, `the server never had ${count} searches`);
-    await new Promise((resolve) => setTimeout(resolve, 20));
-  }
-}
-
-async function review(page, record, time = "0") {
-  await page.selectOption("#review-time", time);
-  await page.fill("#record", record);
-  await press(page, "Review");
-}
-
-test("the animation's sowing ends where the server's does", async () => {
-  let random = 1;
-  const below = (limit) => (random = (random * 48271) % 2147483647) % limit;
-  const seen = { laps: 0, won: 0, given: 0 };
-  for (let round = 0; round < 300; round += 1) {
-    // Few distinct pits make tall piles, and so laps.
-    const scatter = (pieces) => {
-      const [pits, counts] = [Array.from({ length: 1 + below(14) }, () => below(12)), Array(12).fill(0)];
-      for (let piece = 0; piece < pieces; piece += 1) counts[pits[below(pits.length)]] += 1;
-      return counts;
-    };
-    const cowries = scatter(12);
-    const pits = scatter(60).map((seeds, pit) => `${seeds}:${cowries[pit]}`);
-    const answer = await ask(`${pits.slice(0, 6)}/${pits.slice(6)} 0-0 ${"sn"[below(2)]}`);
-    for (const { move, position, won, given } of answer.moves) {
-      const [board, from] = [parse(answer.position), LETTERS.indexOf(move)];
-      const hand = drops(board, from);
-      for (const { kind, pit, taken, store } of hand) {
-        board[kind][from] -= 1;
-        board[kind][pit] += 1;
-        board.seeds[pit] -= taken;
-        board.seeds[store] += taken;
-      }
-      assert.deepEqual({ ...board, mover: "" }, { ...parse(position), mover: "" }, `${answer.position} ${move}`);
-      for (const [kind, happened] of Object.entries({ laps: hand.length > 12, won, given })) seen[kind] += +!!happened;
-    }
-  }
-  assert.ok(Math.min(...Object.values(seen)) > 30, JSON.stringify(seen));
-});
-
-pageTest("a won endgame is won by clicking", { view: "play", position: ENDGAME.position }, async (page) => {
-  await press(page, "Play South");
-  await page.getByLabel("Show each pit's result").check();
-  await sees(page, "#verdict.proved", "South wins");
-  for (const { move, outcome } of ENDGAME.moves) {
-    assert.equal(await pit(page, move).locator(".tag").innerText(), outcome === "win" ? "✓ Win" : "✕ Loss");
-  }
-  for (let answer = ENDGAME; answer.line.length > 0;) {
-    await shows(page, answer.position);
-    await pit(page, answer.moves[0].move).filter({ hasText: "Win" }).click();
-    do answer = await ask(answer.moves[0].position);
-    while (answer.to_move === "north" && answer.line.length > 0);
-  }
-  await sees(page, "#play-state", "You win");
-  await sees(page, "#caption", "South has won, 31–29");
-});
-
-pageTest("the engine opens as South, and undo passes over its turns", { view: "play" }, async (page) => {
-  await page.selectOption("#play-time", "0.1");
-  await press(page, "Play North");
-  await sees(page, "#play-state", "Your move");
-  assert.equal(await page.locator("#board .tag").filter({ hasText: /./ }).count(), 0);
-  const firstTurn = await page.inputValue("#position");
-  assert.ok((await ask(START)).moves.some(({ position }) => position === firstTurn));
-  await page.locator('#board .pit.north[aria-disabled="false"]').first().click();
-  await page.locator("#history button").nth(2).waitFor();
-  await press(page, "Undo");
-  await shows(page, firstTurn);
-  await press(page, "First position");
-  await sees(page, "#play-state", "The engine's turn");
-  assert.ok((await page.locator("#history button").count()) >= 3, "looking back loses no move");
-});
-
-pageTest(
-  "a click shows the sowing and the capture",
-  { moves: "fDeFbDdEcC" },
-  async (page) => {
-    await page.evaluate(() => {
-      window.flown = [];
-      const note = ({ target, addedNodes }) => target.matches(".air") && window.flown.push(...addedNodes);
-      new MutationObserver((changes) => changes.forEach(note)).observe(document.body, {
-        childList: true,
-        subtree: true,
-      });
-    });
-    const before = parse((await ask(START, "fDeFbDdEcC")).position);
-    await pit(page, "a").click();
-    await shows(page, (await ask(START, "fDeFbDdEcCa")).position);
-    const flown = await page.evaluate(() => window.flown.map((node) => node.textContent || node.className));
-    const count = (kind) => flown.filter((name) => name === kind).length;
-    const notes = (sign) => flown.filter((name) => name[0] === sign).reduce((sum, note) => sum + +note.slice(1), 0);
-    assert.deepEqual([notes("+"), notes("−")], [6, 1]);
-    assert.deepEqual([count("seed"), count("cowrie")], [before.seeds[0] + 6 + 1, before.cowries[0]]);
-    await sees(page, "#caption", "South sowed a, won 6 seeds, gave away 1 seed");
-  },
-  { reducedMotion: "no-preference" },
-);
-
-pageTest("keys, undo, redo, links and the back button agree", {}, async (page) => {
-  const [one, two] = [(await ask(START, "f")).position, (await ask(START, "fD")).position];
-  const keys = { f: one, d: two, ArrowLeft: one, Home: START, ArrowRight: one, End: two };
-  for (const [key, position] of Object.entries(keys)) {
-    await page.keyboard.press(key);
-    await shows(page, position);
-  }
-  await page.goBack();
-  await shows(page, one);
-  await page.keyboard.press("x");
-  assert.equal(new URL(page.url()).search, "?moves=fD&ply=1&flip=1");
-  await page.reload();
-  await shows(page, one);
-  assert.ok((await pit(page, "a").boundingBox()).y < (await pit(page, "A").boundingBox()).y, "flipped");
-  await page.getByRole("link", { name: "Rules" }).focus();
-  await page.keyboard.press("Tab");
-  await page.keyboard.press("Enter");
-  await shows(page, (await ask(START, "fA")).position);
-});
-
-pageTest("the best line is stepped through", { position: ENDGAME.position }, async (page) => {
-  await sees(page, "#verdict", "Proved by table");
-  assert.deepEqual(await page.locator("#line button").allInnerTexts(), ENDGAME.line);
-  await page.locator("#line button").nth(1).click();
-  await shows(page, (await ask(ENDGAME.position, ENDGAME.line.slice(0, 2).join(""))).position);
-  await press(page, "Last position");
-  await sees(page, "#verdict", "South has won");
-});
-
-pageTest("a position is edited, and a wrong one is refused", {}, async (page) => {
-  await press(page, "Edit");
-  await press(page, "Clear");
-  await pit(page, "e").click();
-  await page.getByLabel("add a cowrie").check();
-  for (const letter of "abbCCDE") await pit(page, letter).click();
-  await page.getByLabel("cowries in pit B", { exact: true }).fill("4");
-  await press(page, "Fill stores");
-  await sees(page, "#totals", "✕ 11 of 12 cowries");
-  await press(page, "Use this position");
-  await sees(page, "#edit-error", "the position has 11 cowries, expected 12");
-  await pit(page, "B").click();
-  await press(page, "Use this position");
-  await shows(page, LONGEST);
-  await sees(page, "#verdict", "The next capture comes in 111 plies");
-  assert.equal(new URL(page.url()).searchParams.get("position"), LONGEST);
-});
-
-pageTest("a bad address is explained, as text", { position: "<img src=x>" }, async (page) => {
-  await sees(page, "#problem", '"<imgsrc=x>" is not a position');
-  await shows(page, START);
-});
-
-pageTest("an estimate is no proof, and its search is extended and stopped", {}, async (page) => {
-  await sees(page, "#verdict:not(.proved)", "Estimate, not proved");
-  await sees(page, "#board .tag.unknown", "≈ Try");
-  await sees(page, "#search-text", /Depth \d+/);
-  await page.getByRole("button", { name: /12 s$/ }).click();
-  await press(page, "Extend to 48 s");
-  await sees(page, "#extend", "Extend to 60 s");
-  await searchesRunning(1);
-  await press(page, "Stop");
-  await searchesRunning(0);
-  await sees(page, "#verdict:not(.proved)", "Estimate, not proved");
-});
-
-test("the start is proved from the book", async () => {
-  const [withBook, page] = [await serve(), await browser.newPage({ viewport: WIDE })];
-  try {
-    await page.goto(withBook.url);
-    await sees(page, "#verdict.proved", "Proved, from the book");
-    await sees(page, "#verdict.proved", "North wins");
-    assert.equal(await page.locator("#board .tag.loss").count(), 6);
-  } finally {
-    withBook.stop();
-    await page.close();
-  }
-});
-
-pageTest("a published game is reviewed", { view: "review" }, async (page) => {
-  await review(page, PUBLISHED, "0.2");
-  await sees(page, "#graded-result", "North has won, 31–8");
-  await sees(page, "#moments", "North has a proved win from here on");
-  await sees(page, "#moments", "Warning");
-  assert.equal(await page.locator("#graded-moves button").count(), 18);
-  await page.getByRole("button", { name: "8… D (+25): sound" }).click();
-  await shows(page, (await ask(START, "fDeFbDdEcCaBaBbD")).position);
-  await page.locator("#course button").nth(3).click();
-  await shows(page, (await ask(START, "fDe")).position);
-  await sees(page, '#graded-moves [aria-current="true"]', "e");
-  await page.selectOption("#games", { index: 1 });
-  await sees(page, "#graded-result", "South has won, 33–22");
-});
-
-pageTest("an opened file's blunder is found, and its text stays text", { view: "review" }, async (page) => {
-  const [name, blunder] = ["<img src=x onerror=alert(1)> Zoë", ENDGAME.moves.at(-1).move];
-  const record = `\ufeff[South "${name}"]\r\n[North "<b>"]\r\n[Position "${ENDGAME.position}"]\r\n\r\n1. ${blunder} {<i>}\r\n`;
-  const chooser = page.waitForEvent("filechooser");
-  await press(page, "Open a file");
-  await (await chooser).setFiles({ name: "game.txt", mimeType: "text/plain", buffer: Buffer.from(record, "utf16le") });
-  await sees(page, "#course button", "??");
-  assert.equal(await page.locator("#games option").innerText(), `${name} – <b>`);
-  assert.equal(await page.locator("main img").count(), 0);
-  await shows(page, ENDGAME.moves.at(-1).position);
-  await page.locator("#moments button", { hasText: `1. ${blunder}?? Blunder` }).click();
-  await shows(page, ENDGAME.position);
-});
-
-pageTest("a bad record shows its error, and the good games beside it", { view: "review" }, async (page) => {
-  await review(page, "1. f D; 2. f F");
-  await sees(page, "#record-error", "line 1, ply 3: pit f holds no cowrie");
-  assert.equal(await page.locator("#graded").isVisible(), false);
-  assert.equal(await page.inputValue("#record"), "1. f D; 2. f F");
-  await review(page, "1. a B\n\n1. f D; 2. f F");
-  await sees(page, "#record-error", "line 3, ply 3");
-  await sees(page, "#graded-result", "unfinished");
-});
-
-pageTest("the tables page has histograms and leads into the longest win", { view: "tables" }, async (page) => {
-  const table = page.locator(".table").filter({ has: page.getByRole("heading", { name: "1 seed" }) });
-  await table.getByRole("img", { name: "Net −1, tie-break lost: 6,075,482 boards" }).waitFor();
-  assert.equal(await table.locator(".bar.distance").count(), 112);
-  await table.getByRole("button", { name: "Step through it" }).click();
-  await sees(page, "#verdict", "111 plies");
-  await press(page, "Redo");
-  await sees(page, "#verdict", "110 plies");
-});
-
-pageTest("the rules' examples do what they say", { view: "rules" }, async (page) => {
-  for (const [index, effect] of ["won 6 seeds", "gave away 1 seed"].entries()) {
-    await page.getByRole("link", { name: "Rules" }).click();
-    await page.getByRole("link", { name: "Try pit a here." }).nth(index).click();
-    await pit(page, "a").click();
-    await sees(page, "#caption", effect);
-  }
-});
-
-pageTest(
-  "every section fits a phone",
-  { position: LONGEST },
-  async (page) => {
-    const fits = async (name) => {
-      await sees(page, "main :visible", name);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, name);
-    };
-    await fits("Best line");
-    assert.ok((await pit(page, "a").boundingBox()).width >= 44, "a pit is wide enough for a finger");
-    await press(page, "Edit");
-    await fits("Edit the position");
-    const sections = { Play: "Choose your side", Tables: "Longest win", Rules: "A move", Review: "Game record" };
-    for (const [name, text] of Object.entries(sections)) {
-      await page.getByRole("link", { name, exact: true }).click();
-      await fits(text);
-    }
-    await review(page, PUBLISHED);
-    await fits("Course of the game");
-  },
-  { viewport: PHONE, hasTouch: true },
-);

@@ -82,7 +82,7 @@ impl Match {
                 ask(player, game)?.0
             } else {
                 let history: Vec<Position> = game.positions().collect();
-                judge.analyse(&game.end(), own_time)?.move_to_play(&history).expect("an open game has a move")
+                judge.analyse(&game.end(), own_time, None)?.move_to_play(&history).expect("an open game has a move")
             };
             game.play(chosen).expect("both players' moves are legal");
         }

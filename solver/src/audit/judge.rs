@@ -61,23 +61,24 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// A judge with these limits for each position.
+    /// A judge with these limits for each position. With one thread and no time limit, its verdicts repeat exactly.
     pub fn new(solver: Solver, limits: Limits) -> Judge {
-        Judge { solver, limits: limits.with_position_only(true) }
+        Judge { solver, limits: limits.with_position_only(true).with_line(false) }
     }
 
     fn unless_stopped<T, E>(&self, result: T) -> Result<T, AuditError<E>> {
         if self.limits.is_stopped() { Err(AuditError::Stopped) } else { Ok(result) }
     }
 
-    /// With `time` in place of the judge's own, if given.
+    /// With `time` in place of the judge's own, and at most `nodes`, if given.
     pub(super) fn analyse<E>(
         &mut self,
         position: &Position,
         time: Option<Duration>,
+        nodes: Option<u64>,
     ) -> Result<Analysis, AuditError<E>> {
-        let analysis =
-            self.solver.analyse(position, &Limits { time: time.or(self.limits.time), ..self.limits.clone() })?;
+        let (time, nodes) = (time.or(self.limits.time), nodes.into_iter().chain(self.limits.nodes).min());
+        let analysis = self.solver.analyse(position, &Limits { time, nodes, ..self.limits.clone() })?;
         self.unless_stopped(analysis)
     }
 

@@ -1,20 +1,16 @@
-//! Asking for moves in won positions, and counting the wins kept.
+//! Counting the wins kept in single positions, by one player or by several on the same positions.
 
-use super::judge::{AuditError, Judge, Player, ask};
+use super::case::{Case, Group};
+use super::judge::{AuditError, Judge};
 use super::mistakes::Mistake;
+use super::paired::Paired;
 use super::share::Share;
-use crate::analysis::{Analysis, Source};
 use crate::quick;
-use kauri_records::Game;
-use kauri_rules::{Outcome, Position};
+use kauri_rules::{Move, Outcome, Position};
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
-
-/// The groups of seed counts that are reported together. Table positions are reported by their own count.
-pub(super) const BANDS: [RangeInclusive<u8>; 5] = [0..=9, 10..=14, 15..=24, 25..=39, 40..=60];
 
 /// What became of some won positions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Counts {
     /// The position after the player's move is proved won too.
@@ -23,6 +19,8 @@ pub struct Counts {
     pub thrown: u64,
     /// It is not proved either way.
     pub unknown: u64,
+    /// What a random mover would keep and throw, on average.
+    random: [f64; 2],
 }
 
 impl Counts {
@@ -30,21 +28,15 @@ impl Counts {
     pub fn share(self) -> Share {
         Share { hits: self.kept, trials: self.kept + self.thrown }
     }
+
+    /// The share that a player who draws each move at random would get on the same positions.
+    pub fn random_share(self) -> Option<f64> {
+        let [kept, thrown] = self.random;
+        (kept > 0.0).then(|| kept / (kept + thrown))
+    }
 }
 
-/// Positions that are reported together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub struct Group {
-    /// The fewest seeds on the board.
-    pub min_seeds: u8,
-    /// The most.
-    pub max_seeds: u8,
-    /// Whether a table covers them.
-    pub in_table: bool,
-}
-
-/// The figures of an audit on single positions.
+/// One player's figures.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Tally {
@@ -54,66 +46,85 @@ pub struct Tally {
     pub groups: BTreeMap<Group, Counts>,
     /// Wins kept with less than the table value.
     pub inaccuracies: u64,
-    /// Positions that are decided, lost or not proved, and so were not asked.
-    pub not_won: u64,
     /// The ten worst.
     pub mistakes: Vec<Mistake>,
 }
 
 impl Tally {
-    /// [`test`](Self::test) on a position that the judge has yet to prove.
-    pub fn prove_and_test<P: Player>(
-        &mut self,
-        judge: &mut Judge,
-        player: &mut P,
-        position: &Position,
-    ) -> Result<(), AuditError<P::Error>> {
-        let analysis = judge.analyse(position, None)?;
-        self.test(judge, player, &analysis)
-    }
-
-    /// Asks for a move, if `analysis` shows a position that is open and won, and judges it.
-    pub fn test<P: Player>(
-        &mut self,
-        judge: &mut Judge,
-        player: &mut P,
-        analysis: &Analysis,
-    ) -> Result<(), AuditError<P::Error>> {
-        let position = analysis.position;
-        if analysis.outcome != Some(Outcome::Win) || position.winner().is_some() {
-            self.not_won += 1;
-            return Ok(());
-        }
-        player.new_game();
-        let (played, sowing) = ask(player, &Game::new(position))?;
-        let chosen = analysis.moves.iter().find(|m| m.played == played);
-        let outcome = match chosen.and_then(|chosen| chosen.outcome) {
-            None => {
-                judge.analyse(&sowing.position, None)?.winner().map(|winner| Outcome::win_if(winner == played.side()))
-            }
-            proved => proved,
-        };
-        let (seeds, cowries) = (position.seeds_on_board(), position.cowries().iter().sum());
-        let band = BANDS.iter().find(|band| band.contains(&seeds)).expect("the bands cover every count");
-        let fewest =
-            (*band.start()..=seeds).find(|&fewer| !judge.solver.tables.covers(cowries, fewer)).unwrap_or(seeds);
-        let in_table = analysis.source == Source::Table;
-        let (min_seeds, max_seeds) = if in_table { (seeds, seeds) } else { (fewest, *band.end()) };
-        for counts in [&mut self.all, self.groups.entry(Group { min_seeds, max_seeds, in_table }).or_default()] {
-            match outcome {
+    fn add(&mut self, case: &Case, played: Move) -> Option<Outcome> {
+        let (position, chosen) = (case.position(), case.judged(played)?);
+        for counts in [&mut self.all, self.groups.entry(case.group).or_default()] {
+            match chosen.outcome {
                 Some(Outcome::Win) => counts.kept += 1,
                 Some(Outcome::Loss) => counts.thrown += 1,
                 None => counts.unknown += 1,
             }
+            counts.random.iter_mut().zip(case.chances).for_each(|(sum, chance)| *sum += chance);
         }
-        let values = analysis.value.zip(chosen.and_then(|chosen| chosen.value));
-        let is_worse = values.is_some_and(|(best, got)| got < best) && !quick::is_quickest(&position, &sowing.position);
-        self.inaccuracies += u64::from(outcome == Some(Outcome::Win) && is_worse);
-        if outcome == Some(Outcome::Loss) {
-            let (better, cost) =
-                (analysis.moves_with(Outcome::Win).collect(), values.map(|(best, got)| best.net.abs_diff(got.net)));
+        let values = case.analysis.value.zip(chosen.value);
+        if chosen.outcome == Some(Outcome::Loss) {
+            let better = case.analysis.moves_with(Outcome::Win).collect();
+            let cost = values.map(|(best, got)| best.net.abs_diff(got.net));
             Mistake { position, played, better, cost }.add_to(&mut self.mistakes);
+        } else if values.is_some_and(|(best, got)| got < best) {
+            self.inaccuracies += u64::from(!quick::is_quickest(&position, &chosen.sowing.position));
         }
+        chosen.outcome
+    }
+}
+
+/// One position of a [`Trial`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Row {
+    /// The position.
+    pub position: Position,
+    /// The moves that are proved to win.
+    pub winning: Vec<Move>,
+    /// Each player's move, and its proved result.
+    pub played: Vec<(Move, Option<Outcome>)>,
+}
+
+/// The figures of an audit on single positions.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trial {
+    /// One for each player.
+    pub tallies: Vec<Tally>,
+    /// One for each position.
+    pub rows: Vec<Row>,
+    /// Positions that are decided, lost or not proved, and so were not asked.
+    pub not_won: u64,
+}
+
+impl Trial {
+    /// A trial of this many players, with no position yet.
+    pub fn new(players: usize) -> Trial {
+        Trial { tallies: vec![Tally::default(); players], rows: Vec::new(), not_won: 0 }
+    }
+
+    /// Judges and counts the moves that [`Case::ask`] got, one from each player.
+    pub fn add<E>(&mut self, judge: &mut Judge, mut case: Case, moves: &[Move]) -> Result<(), AuditError<E>> {
+        case.analysis.moves.iter_mut().filter(|m| moves.contains(&m.played)).try_for_each(|m| judge.settle(m, None))?;
+        let played = self.tallies.iter_mut().zip(moves).map(|(tally, &played)| (played, tally.add(&case, played)));
+        let mut winning: Vec<Move> = case.analysis.moves_with(Outcome::Win).collect();
+        winning.sort();
+        self.rows.push(Row { position: case.position(), winning, played: played.collect() });
         Ok(())
+    }
+
+    /// The first player against the second, on the positions where both moves are judged. `None` unless there are two.
+    pub fn paired(&self) -> Option<Paired> {
+        let mut paired = (self.tallies.len() == 2).then(Paired::default)?;
+        for row in &self.rows {
+            match row.played[..] {
+                [(_, Some(Outcome::Win)), (_, Some(Outcome::Win))] => paired.both += 1,
+                [(_, Some(Outcome::Win)), (_, Some(Outcome::Loss))] => paired.only_first += 1,
+                [(_, Some(Outcome::Loss)), (_, Some(Outcome::Win))] => paired.only_second += 1,
+                [(_, Some(Outcome::Loss)), (_, Some(Outcome::Loss))] => paired.neither += 1,
+                _ => {}
+            }
+        }
+        Some(paired)
     }
 }

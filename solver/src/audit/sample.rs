@@ -1,6 +1,6 @@
 //! A seeded sample of won positions in which it is possible to go wrong.
 
-use super::positions::BANDS;
+use super::case::BANDS;
 use crate::analysis::Analysis;
 use crate::limits::{Limits, SolverOptions};
 use crate::solver::Solver;
@@ -10,10 +10,12 @@ use kauri_rules::{Board, Outcome, Position, Side};
 use kauri_tablebase::TableError;
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Node limits, and one thread, make the sample the same on every machine.
 const SHALLOW_NODES: u64 = 300;
 const PROVING_NODES: u64 = 20_000;
+const HARD_NODES: u64 = 300_000;
 /// Candidates tried for one position.
 const ATTEMPTS: usize = 10_000;
 const RANDOM_PLIES: usize = 4;
@@ -32,6 +34,8 @@ pub enum SampleKind {
     Table,
     /// Positions from quick games, proved by search.
     Midgame,
+    /// Those of them that take from 20,000 to 300,000 nodes to prove.
+    Hard,
 }
 
 /// Distinct positions that are proved won and have a move proved to lose. It ends when no further one is found.
@@ -44,10 +48,11 @@ pub struct Sampler {
     beyond_tables: u8,
     solver: Solver,
     seen: HashSet<Position>,
+    stop: Arc<AtomicBool>,
 }
 
 fn nodes(nodes: u64) -> Limits {
-    Limits::default().with_nodes(nodes).with_position_only(true)
+    Limits::default().with_nodes(nodes).with_position_only(true).with_line(false)
 }
 
 impl Iterator for Sampler {
@@ -64,7 +69,21 @@ impl Sampler {
         let options = SolverOptions::default().with_threads(1).with_hash_bytes(16 << 20).with_book(false);
         let beyond_tables = (0..=60).take_while(|&seeds| tables.covers(12, seeds)).count() as u8;
         let solver = Solver::new(tables.clone(), &options);
-        Sampler { kind, random: Rng::with_seed(seed), tables, beyond_tables, solver, seen: HashSet::new() }
+        Sampler {
+            kind,
+            random: Rng::with_seed(seed),
+            tables,
+            beyond_tables,
+            solver,
+            seen: HashSet::new(),
+            stop: Arc::default(),
+        }
+    }
+
+    /// Also ends once this flag is set.
+    #[must_use]
+    pub fn with_stop(self, stop: Arc<AtomicBool>) -> Sampler {
+        Sampler { stop, ..self }
     }
 
     /// Pieces scattered at random, with stores close enough to leave the game open.
@@ -99,7 +118,7 @@ impl Sampler {
                 break;
             }
             let (best, Analysis { moves, outcome, .. }) = self.estimate(&position, position.to_move())?;
-            if ply >= RANDOM_PLIES && best > sharpest.0 {
+            if ply >= RANDOM_PLIES && best > sharpest.0 && (self.kind != SampleKind::Hard || best < SURE) {
                 let (worst, _) = self.estimate(&moves[moves.len() - 1].sowing.position, position.to_move())?;
                 if -worst > sharpest.0 {
                     sharpest = (best.min(-worst), Some(position));
@@ -114,15 +133,21 @@ impl Sampler {
         Ok(sharpest.1)
     }
 
-    /// Proves the position and, if it is won, gives each other move a search of its own.
-    fn prove(&mut self, position: &Position) -> Result<Analysis, TableError> {
+    /// Proves the position and, if it is won, gives each other move a search of its own. `None` if it is too easy.
+    fn prove(&mut self, position: &Position) -> Result<Option<Analysis>, TableError> {
         let mut analysis = self.solver.analyse(position, &nodes(PROVING_NODES))?;
+        let mut budget = PROVING_NODES;
+        if self.kind == SampleKind::Hard && analysis.outcome.is_some() {
+            return Ok(None);
+        } else if self.kind == SampleKind::Hard {
+            (budget, analysis) = (HARD_NODES, self.solver.analyse(position, &nodes(HARD_NODES))?);
+        }
         let is_won = analysis.outcome == Some(Outcome::Win);
         for open in analysis.moves.iter_mut().filter(|m| is_won && m.outcome.is_none()) {
-            let next = self.solver.analyse(&open.sowing.position, &nodes(PROVING_NODES))?;
+            let next = self.solver.analyse(&open.sowing.position, &nodes(budget))?;
             open.outcome = next.winner().map(|winner| Outcome::win_if(winner == position.to_move()));
         }
-        Ok(analysis)
+        Ok(Some(analysis))
     }
 
     /// The next position with what is proved of its moves, or `None` if none can be found.
@@ -134,7 +159,8 @@ impl Sampler {
         let from_table = self.kind == SampleKind::Table || (mixed && self.seen.len().is_multiple_of(2));
         let turn = self.seen.len() / if mixed { 2 } else { 1 };
         let bands: Vec<_> = BANDS.iter().filter(|band| *band.end() >= self.beyond_tables).collect();
-        for _ in 0..ATTEMPTS {
+        let stop = self.stop.clone();
+        for _ in (0..ATTEMPTS).take_while(|_| !stop.load(Relaxed)) {
             let candidate = if from_table {
                 Some(self.scattered((turn % usize::from(self.beyond_tables)) as u8))
             } else {
@@ -142,7 +168,9 @@ impl Sampler {
                 self.midgame_position(self.beyond_tables.max(*band.start()), *band.end())?
             };
             let Some(position) = candidate.filter(|p| p.winner().is_none() && !self.seen.contains(p)) else { continue };
-            let analysis = if from_table { self.tables.analyse(&position)? } else { self.prove(&position)? };
+            let analysis =
+                if from_table { Some(self.tables.analyse_with(&position, false)?) } else { self.prove(&position)? };
+            let Some(analysis) = analysis else { continue };
             if analysis.outcome == Some(Outcome::Win) && analysis.moves.iter().any(|m| m.outcome == Some(Outcome::Loss))
             {
                 self.seen.insert(position);

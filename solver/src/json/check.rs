@@ -1,7 +1,8 @@
 //! The JSON form of a graded game.
 
+use super::record::{Remarks, variations};
 use crate::grade::{Grading, Verdict};
-use kauri_records::{Game, NoteKind, Variation};
+use kauri_records::Game;
 use kauri_rules::{Outcome, Side, Value};
 use serde::Serialize;
 use serde_json::json;
@@ -33,15 +34,6 @@ struct CheckMove {
     variations: Vec<serde_json::Value>,
 }
 
-fn variation(line: &Variation) -> serde_json::Value {
-    let moves = line.plies.iter().map(|ply| {
-        json!({"move": ply.played.letter(), "position": ply.sowing.position.to_string(), "won": ply.sowing.won,
-            "given": ply.sowing.given, "mark": ply.mark, "glyphs": ply.glyphs, "comments": ply.comments,
-            "variations": ply.variations.iter().map(variation).collect::<Vec<_>>()})
-    });
-    json!({"comments": line.comments, "moves": moves.collect::<Vec<_>>()})
-}
-
 /// One game of `kauri check --json` and of `POST /api/check`.
 ///
 /// ```
@@ -71,9 +63,8 @@ pub struct Check {
     first_won: Option<serde_json::Value>,
     won_for_good: Option<serde_json::Value>,
     summary: BTreeMap<&'static str, BTreeMap<&'static str, usize>>,
-    warnings: Vec<serde_json::Value>,
-    skipped: Vec<serde_json::Value>,
-    notes: Vec<serde_json::Value>,
+    #[serde(flatten)]
+    remarks: Remarks,
 }
 
 impl Check {
@@ -107,15 +98,10 @@ impl Check {
             mark: written.mark.clone(),
             glyphs: written.glyphs.clone(),
             comments: written.comments.clone(),
-            variations: written.variations.iter().map(variation).collect(),
+            variations: variations(written),
         });
         let moment = |(ply, winner): (usize, Side)| json!({"ply": ply, "winner": winner.name()});
         let counts = |side: Side| (side.name(), Verdict::ALL.map(|v| (v.name(), grading.count(side, v))).into());
-        let notes = |kind, field: &str| {
-            let of_kind = game.notes.iter().filter(|note| note.kind == kind);
-            of_kind.map(|note| json!({"input_line": note.line, field: note.text})).collect()
-        };
-        let warnings = game.warnings.iter().map(|w| json!({"ply": w.ply, "input_line": w.line, "message": w.message}));
         let hidden = grading.hidden_blunders().into_iter();
         let hidden = hidden.map(|h| json!({"side": h.side.name(), "first_ply": h.first_ply, "last_ply": h.last_ply}));
         Check {
@@ -133,9 +119,7 @@ impl Check {
             first_won: grading.first_won().map(moment),
             won_for_good: grading.won_for_good().map(moment),
             summary: [Side::South, Side::North].map(counts).into(),
-            warnings: warnings.collect(),
-            skipped: notes(NoteKind::Skipped, "text"),
-            notes: notes(NoteKind::Reading, "message"),
+            remarks: Remarks::new(game),
         }
     }
 }

@@ -5,7 +5,9 @@
 mod audit;
 mod check;
 mod query;
+mod record;
 
 pub use audit::Audit;
 pub use check::Check;
 pub use query::Query;
+pub use record::Record;

@@ -20,34 +20,27 @@
  * @property {(Sowing & Worth)[]} moves
  * @property {string[]} line
  * @property {boolean} via_tables
+ * @property {boolean} quickest
  * @property {{margin: number, move: string} | null} estimate
  * @property {{depth: number, nodes: number, seconds: number} | null} search
  */
 /** @typedef {Findings & Worth} Answer */
+/** @typedef {"optimal" | "sound" | "inaccuracy" | "blunder" | "unknown"} Verdict */
+/** @typedef {{moves: {before: Outcome, after: Outcome, verdict: Verdict, better: string[]}[]}} Checked */
+/** @typedef {Step & {mark: string, glyphs: string[], comments: string[], variations: Variation[]}} Written */
+/** @typedef {{comments: string[], moves: Written[]}} Variation */
 /**
- * @typedef {object} Grade
- * @property {number} ply
- * @property {number} number
- * @property {Side} side
- * @property {Outcome} before
- * @property {Outcome} after
- * @property {"optimal" | "sound" | "inaccuracy" | "blunder" | "unknown"} verdict
- * @property {string[]} better
- * @property {string[]} comments
- */
-/**
- * @typedef {object} Checked
+ * @typedef {object} Read
  * @property {string | null} title
- * @property {Record<string, string>} tags
+ * @property {[string, string][]} tags
  * @property {string} start
- * @property {(Sowing & Grade)[]} moves
- * @property {string} final
- * @property {Side | null} winner
- * @property {{ply: number, winner: Side} | null} won_for_good
- * @property {{ply: number, message: string}[]} warnings
+ * @property {Side | null} start_winner
+ * @property {number} first_number
+ * @property {string[]} comments
+ * @property {Written[]} moves
+ * @property {{input_line: number, message: string}[]} warnings
  * @property {{input_line: number, text: string}[]} skipped
  * @property {{input_line: number, message: string}[]} notes
- * @property {boolean} [out_of_time]
  */
 /**
  * @typedef {object} Table
@@ -61,98 +54,116 @@
  * @property {number | null} distance_bytes
  */
 /** @typedef {Record<string, string | number | boolean>} Fields */
+/** @typedef {{max_time: number, max_body_bytes: number, max_certificate_bytes: number, build_command: string}} Limits */
+
+const RETRY_MS = 700;
+
+/** The server is gone or busy, and may be back in a moment. */
+class Unavailable extends Error {}
+
+/** @type {(isUp: boolean) => void} */
+let tell = () => {};
+/** @type {Limits | undefined} */
+let known;
+
+/** @param {typeof tell} listener is told when the server stops answering, and when it answers */
+export const onConnection = (listener) => (tell = listener);
 
 /**
- * @param {string} route
- * @param {Fields} fields
- * @param {RequestInit} [init]
- */
-async function request(route, fields, init) {
-  const query = new URLSearchParams(Object.entries(fields).map(([name, value]) => [name, String(value)]));
-  const response = await fetch(`api/${route}?${query}`, init).catch((error) => {
-    throw init?.signal?.aborted ? error : new Error("The server does not answer. Is kauri serve still running?");
-  });
-  if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `the server replied ${response.status}` }));
-  // One hint names a flag of the command line, which is no help here.
-  throw new Error(error.replace(/ \(--reduced [^)]*\)/, ""));
-}
-
-/** @type {(route: string, fields?: Fields, init?: RequestInit) => Promise<any>} */
-const get = async (route, fields = {}, init = undefined) => (await request(route, fields, init)).json();
-
-/**
- * Resolves with the final answer of a route that reports its progress.
+ * Asks until the server has given a whole answer or refused. No request changes anything, so each is safe to repeat.
+ * @template T
  * @param {string} route
  * @param {Fields} fields
  * @param {RequestInit} init
- * @param {(soFar: any) => void} progress
+ * @param {(response: Response) => Promise<T>} take
+ * @returns {Promise<T>}
  */
-async function follow(route, fields, init, progress) {
-  const response = await request(route, { ...fields, progress: 1 }, init);
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let pending = "";
-  for (let chunk; (chunk = await reader?.read()) && !chunk.done;) {
-    init.signal?.throwIfAborted();
-    const lines = (pending + chunk.value).split("\n");
-    pending = lines.pop() ?? "";
-    for (const { error, done, answer } of lines.map((line) => JSON.parse(line))) {
-      if (error) throw new Error(error);
-      if (done) return answer;
-      progress(answer);
+async function request(route, fields, init, take) {
+  const query = new URLSearchParams(Object.entries(fields).map(([name, value]) => [name, String(value)]));
+  for (;;) {
+    let status = 0;
+    try {
+      const response = await fetch(`api/${route}?${query}`, init);
+      // The last three are also what a proxy says of a server that is down.
+      if ([429, 502, 503, 504].includes((status = response.status))) throw new Unavailable();
+      tell(true);
+      if (response.ok) return await take(response);
+      throw new Error((await response.json().catch(() => ({}))).error ?? `the server replied ${status}`);
+    } catch (error) {
+      init.signal?.throwIfAborted();
+      // A broken connection is a TypeError, or in the middle of a reply in some browsers an AbortError.
+      if (![TypeError, DOMException, Unavailable].some((kind) => error instanceof kind)) throw error;
+      // A server that starts again may have other limits.
+      if (status !== 429) known = undefined;
+      tell(status === 429);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
-  throw new Error("The server stopped before it had finished.");
 }
 
+/** @type {(route: string, fields?: Fields, init?: RequestInit) => Promise<any>} */
+const get = (route, fields = {}, init = {}) => request(route, fields, init, (response) => response.json());
+
 /**
- * The first position and the one after each move.
+ * The position, and the one after each move.
  * @param {string} position
  * @param {string} moves
  * @param {boolean} reduced
- * @returns {Promise<{steps: Step[], passed: boolean}>}
+ * @returns {Promise<{position: string, winner: Side | null, passed: boolean, moves: Step[]}>}
  */
-export async function replay(position, moves, reduced) {
-  const game = await get("replay", { position, moves, reduced });
-  const first = { move: "", position: game.position, won: 0, given: 0, winner: game.winner };
-  return { steps: [first, ...game.moves], passed: game.passed };
-}
+export const replay = (position, moves, reduced) => get("replay", { position, moves, reduced });
 
 /**
- * What the tables and the rules say.
+ * What the tables, the book and the rules say.
  * @param {string} position
  * @param {boolean} reduced
+ * @param {boolean} line whether the best line is wanted, which takes most of the time
  * @param {AbortSignal} [signal]
  * @returns {Promise<Answer>}
  */
-export const lookUp = (position, reduced, signal) => get("query", { position, reduced, time: 0 }, { signal });
+export const lookUp = (position, reduced, line, signal) =>
+  get("query", { position, reduced, line, time: 0 }, { signal });
 
 /**
  * @param {string} position
  * @param {boolean} reduced
- * @param {number} time
+ * @param {{time: number, position_only?: boolean, line?: boolean}} fields
  * @param {AbortSignal} signal cancels the search on the server too
  * @param {(soFar: Answer) => void} progress
  * @returns {Promise<Answer>}
  */
-export const search = (position, reduced, time, signal, progress = () => {}) =>
-  follow("query", { position, reduced, time }, { signal }, progress);
+export const search = (position, reduced, fields, signal, progress = () => {}) =>
+  request("query", { position, reduced, ...fields, progress: 1 }, { signal }, async (response) => {
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    let pending = "";
+    for (let chunk; (chunk = await reader?.read()) && !chunk.done;) {
+      signal.throwIfAborted();
+      const lines = (pending + chunk.value).split("\n");
+      pending = lines.pop() ?? "";
+      for (const { error, done, answer } of lines.map((line) => JSON.parse(line))) {
+        if (error) throw new Error(error);
+        if (done) return answer;
+        progress(answer);
+      }
+    }
+    throw new Unavailable();
+  });
 
-/**
- * @param {Blob | string} record
- * @param {number} time
- * @param {AbortSignal} signal
- * @param {(soFar: {graded: number, positions: number}) => void} progress
- * @returns {Promise<(Checked | {error: string})[]>}
- */
-export const check = (record, time, signal, progress) =>
-  follow("check", { time, partial: 1 }, { method: "POST", body: record, signal }, progress);
+/** @type {(record: Blob, reduced: boolean) => Promise<(Read | {error: string})[]>} */
+export const read = (body, reduced) => get("read", { reduced }, { method: "POST", body });
 
-/** @returns {Promise<Table[]>} */
-export const stats = () => get("stats");
+/** @type {(record: string, reduced: boolean, time: number, signal: AbortSignal) => Promise<Checked[]>} */
+export const check = (body, reduced, time, signal) => get("check", { reduced, time }, { method: "POST", body, signal });
 
-/** @type {{max_time: number, max_body_bytes: number} | undefined} */
-let known;
+/** @type {(level: string, seed: number) => Promise<Answer>} */
+export const puzzle = (level, seed) => get("puzzle", { level, seed });
 
-/** @returns {Promise<NonNullable<typeof known>>} */
-export const limits = async () => (known ??= await get("limits"));
+/** @type {(position: string, signal: AbortSignal) => Promise<Blob>} */
+export const certificate = (position, signal) =>
+  request("certificate", { position }, { signal }, (reply) => reply.blob());
+
+/** @returns {Promise<(Table | {error: string})[]>} */
+export const stats = () => get("stats", { partial: 1 });
+
+/** @returns {Promise<Limits>} */
+export const limits = async () => (known ??= /** @type {Limits} */ (await get("limits")));

@@ -27,15 +27,24 @@ class Place {
     this.index = index;
     this.isPit = index < 12;
     this.bowl = html("span", { class: "bowl" });
-    this.counts = { seeds: html("b"), cowries: html("b") };
-    this.label = html("span", { class: "tag" });
+    this.counts = { seeds: html("b", { "aria-hidden": "true" }), cowries: html("b") };
+    this.label = html("span", { class: "tag", "aria-hidden": "true" });
+    this.words = html("span", { class: "unseen" });
     const count = (/** @type {Kind} */ kind) => html("span", {}, piece(kind), this.counts[kind]);
-    const name = html("span", { class: "name" }, this.isPit ? LETTERS[index] : NAME[owner(index)]);
+    const name = html(
+      "span",
+      { class: "name", "aria-hidden": "true" },
+      this.isPit ? LETTERS[index] : NAME[owner(index)],
+    );
     this.element = this.isPit
       ? html("button", { class: `pit ${owner(index)}`, "data-pit": LETTERS[index] }, name, this.bowl)
       : html("button", { class: `store ${owner(index)}` }, name, this.bowl, this.counts.seeds);
     if (this.isPit)
-      this.element.append(html("span", { class: "counts" }, count("seeds"), count("cowries")), this.label);
+      this.element.append(
+        html("span", { class: "counts", "aria-hidden": "true" }, count("seeds"), count("cowries")),
+        this.label,
+      );
+    this.element.append(this.words);
     this.element.style.setProperty("--column", String(index % 6));
   }
 
@@ -53,7 +62,7 @@ class Place {
     const text = this.isPit
       ? `Pit ${LETTERS[this.index]}: ${seeds}, ${plural(this.cowries, "cowrie")}${this.tag ? `. ${this.tag.spoken}` : ""}`
       : `${NAME[owner(this.index)]}'s store: ${seeds}`;
-    this.element.setAttribute("aria-label", text);
+    this.words.textContent = text;
   }
 }
 

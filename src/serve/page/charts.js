@@ -52,37 +52,40 @@ function chart(x, y, marks) {
 }
 
 /**
+ * Counts on a log scale.
  * @param {{count: number, kind: string, title: string}[][]} groups the bars of each column
  * @param {Tick[]} x
  */
 export function histogram(groups, x) {
   const tallest = Math.max(1, ...groups.flat().map((bar) => bar.count));
-  const step = roundStep(tallest, 4);
-  const steps = Math.ceil(tallest / step);
-  const y = Array.from({ length: steps + 1 }, (_, i) => /** @type {Tick} */ ([i / steps, compact(i * step)]));
+  // A count of 1 stands a little above the axis.
+  const powers = Math.ceil(Math.log10(tallest + 1));
+  const share = (/** @type {number} */ count) => (count > 0 ? (0.3 + Math.log10(count)) / (0.3 + powers) : 0);
+  const ticks = Array.from({ length: powers + 1 }, (_, power) => 10 ** (powers - power)).filter(
+    (_, i) => powers < 6 || i % 2 === 0,
+  );
+  const y = ticks.map((count) => /** @type {Tick} */ ([share(count), compact(count)]));
   const columns = groups.map((group) => {
-    const bars = group.map(({ count, kind, title }) =>
-      at(count / (steps * step), html("div", { class: `bar ${kind}`, title, role: "img", "aria-label": title })),
-    );
+    const bars = group.map(({ count, kind, title }) => at(share(count), html("div", { class: `bar ${kind}`, title })));
     return html("div", { class: "bars" }, ...bars);
   });
   return chart(x, y, columns);
 }
 
 /**
- * South's lead after each ply, over the proved winner. Each ply is a button.
- * @param {{lead: number, kind: string, mark: string, title: string}[]} plies
+ * South's lead after each ply, over the proved winner. Each ply is a button, with any mistake marked above its own column.
+ * @param {{key: number, lead: number, kind: string, title: string}[]} plies
  * @param {(ply: number) => unknown} pick
  */
 export function course(plies, pick) {
   const reach = 5 * Math.ceil((1 + Math.max(...plies.map(({ lead }) => Math.abs(lead)))) / 5);
   const share = (/** @type {number} */ lead) => 0.5 + lead / (2 * reach);
-  const columns = plies.map(({ lead, kind, mark, title }, ply) =>
+  const columns = plies.map(({ key, kind, title }, ply) =>
     // The move list and the arrow keys reach the same positions, so Tab need not stop at each.
     button(
-      { class: `column ${kind}`, title, "aria-label": title, tabindex: -1 },
+      { class: `column ${kind}`, "data-key": key, title, "aria-label": title, tabindex: -1 },
       () => pick(ply),
-      mark && at(share(lead), html("b", {}, mark)),
+      html("i"),
     ),
   );
   const points = plies.map(({ lead }, ply) => `${ply + 0.5},${1 - share(lead)}`).join(" ");

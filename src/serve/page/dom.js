@@ -58,6 +58,9 @@ export function typed(id, type) {
 /** @param {string} id */
 export const byId = (id) => typed(id, HTMLElement);
 
+/** @type {WeakMap<HTMLElement, string>} What each element was last filled with. */
+const drawn = new WeakMap();
+
 /**
  * Replaces an element's children, unless the new ones read the same. Progress reports arrive several times a second,
  * and must not swallow a click, drop the keyboard's focus or be read out again.
@@ -66,11 +69,42 @@ export const byId = (id) => typed(id, HTMLElement);
  */
 export function refill(parent, ...children) {
   const fresh = html("div", {}, ...children);
-  if (fresh.innerHTML === parent.innerHTML) return;
-  const focused = [...parent.querySelectorAll("button")].findIndex((b) => b === document.activeElement);
+  if (fresh.innerHTML === drawn.get(parent)) return;
+  drawn.set(parent, fresh.innerHTML);
+  const old = [...parent.querySelectorAll("button")];
+  const focused = old.findIndex((each) => each === document.activeElement);
   parent.replaceChildren(...fresh.childNodes);
-  const buttons = parent.querySelectorAll("button");
-  buttons[Math.min(focused, buttons.length - 1)]?.focus({ preventScroll: true });
+  const buttons = [...parent.querySelectorAll("button")];
+  const same = buttons.find((each) => each.dataset.key && each.dataset.key === old[focused]?.dataset.key);
+  (same ?? buttons[Math.min(focused, buttons.length - 1)])?.focus({ preventScroll: true });
+}
+
+/**
+ * Redraws. If that hides or removes the control with the keyboard's focus, the nearest one that is left takes it.
+ * @param {() => void} redraw
+ */
+export function keepingFocus(redraw) {
+  const had = document.activeElement;
+  const around = [];
+  for (let part = had?.parentElement; part && had !== document.body; part = part.parentElement) around.push(part);
+  redraw();
+  const now = document.activeElement;
+  if (now !== document.body && now?.checkVisibility()) return;
+  const controls = around.flatMap((part) => [...part.querySelectorAll("button:not([tabindex='-1'])")]);
+  /** @type {HTMLElement | undefined} */ (controls.find((each) => each.checkVisibility()))?.focus({
+    preventScroll: true,
+  });
+}
+
+/**
+ * Offers a file to save.
+ * @param {string} name
+ * @param {Blob} content
+ */
+export function saveAs(name, content) {
+  const href = URL.createObjectURL(content);
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /**

@@ -1,10 +1,11 @@
-// Setting up a position. The draft may be anything; the server judges it when it is used.
+// Setting up a position. The draft may be anything, and is kept until it is used or cancelled. The server judges it.
 
 import { byId, html, refill, report, typed } from "./dom.js";
-import { current, load, onChange, state, update } from "./game.js";
 import { piece } from "./pieces.js";
 import { LETTERS, NAME, START, STORE, format, parse, sum } from "./position.js";
 import { board } from "./stage.js";
+import { newGame, onChange, state, update } from "./state.js";
+import { recall, remember } from "./storage.js";
 
 /** @import { Kind, Position, Side } from "./position.js" */
 
@@ -23,12 +24,15 @@ const fields = [];
  */
 function show(position, typedIn) {
   draft = position;
-  board.show(draft);
+  remember("sessionStorage", "draft", { from: state.node.position, draft });
+  // A slip such as 500 seeds is kept and flagged, but not drawn in full.
+  const drawn = (/** @type {Kind} */ kind) => draft[kind].map((count) => Math.min(count, 99));
+  board.show({ ...draft, seeds: drawn("seeds"), cowries: drawn("cowries") });
   choice("mover").value = draft.mover;
   for (const { input, kind, place } of fields) if (input !== typedIn) input.value = String(draft[kind][place]);
   const totals = /** @type {Kind[]} */ (["seeds", "cowries"]).map((kind) => {
     const count = sum(draft[kind]);
-    const right = count === TOTAL[kind] || (state.reduced && count < TOTAL[kind]);
+    const right = count === TOTAL[kind] || (state.game.reduced && count < TOTAL[kind]);
     return html(
       "span",
       { class: right ? "right" : "wrong" },
@@ -47,7 +51,7 @@ function show(position, typedIn) {
  */
 function set(kind, place, count, typedIn) {
   if (place >= draft[kind].length) return;
-  draft[kind][place] = Math.max(0, Math.min(TOTAL[kind], Math.trunc(count) || 0));
+  draft[kind][place] = Math.max(0, Math.trunc(count) || 0);
   show(draft, typedIn);
 }
 
@@ -57,7 +61,7 @@ function set(kind, place, count, typedIn) {
  * @param {string} label
  */
 function field(kind, place, label) {
-  const input = html("input", { type: "number", inputmode: "numeric", min: 0, max: TOTAL[kind], "aria-label": label });
+  const input = html("input", { type: "number", inputmode: "numeric", min: 0, "aria-label": label });
   input.oninput = () => set(kind, place, input.valueAsNumber, input);
   input.onchange = () => show(draft);
   input.onfocus = () => input.select();
@@ -90,7 +94,8 @@ byId("fields").append(...grid("north", [11, 10, 9, 8, 7, 6]), ...grid("south", [
 onChange((previous) => {
   if (state.view !== "edit") return;
   if (previous.view !== "edit") cameFrom = previous.view === "play" ? "play" : "explore";
-  show(parse(current().position));
+  const kept = recall("sessionStorage", "draft");
+  show(kept?.from === state.node.position ? kept.draft : parse(state.node.position));
   board.allow(() => true);
   board.onPick = (place) => {
     const tool = choice("tool").value;
@@ -100,7 +105,10 @@ onChange((previous) => {
 });
 
 /** The button that was pressed is about to be hidden, and the keyboard needs somewhere to go on from. */
-const leave = () => byId("edit").focus();
+function leave() {
+  remember("sessionStorage", "draft", null);
+  byId("edit").focus();
+}
 
 byId("edit").onclick = () => {
   update({ view: "edit" });
@@ -113,9 +121,10 @@ byId("edit-cancel").onclick = () => {
 byId("edit-start").onclick = () => show(parse(START));
 byId("edit-clear").onclick = () => show({ ...draft, seeds: draft.seeds.fill(0), cowries: draft.cowries.fill(0) });
 byId("edit-share").onclick = () => {
-  const spare = Math.max(0, TOTAL.seeds - sum(draft.seeds.slice(0, 12)));
-  draft.seeds[STORE.south] = Math.ceil(spare / 2);
-  draft.seeds[STORE.north] = Math.floor(spare / 2);
+  const missing = TOTAL.seeds - sum(draft.seeds);
+  if (missing <= 0) return report("edit-error", missing ? `there are ${-missing} too many seeds; take some away` : "");
+  draft.seeds[STORE.south] += Math.ceil(missing / 2);
+  draft.seeds[STORE.north] += Math.floor(missing / 2);
   show(draft);
 };
 for (const radio of choice("mover")) {
@@ -125,5 +134,7 @@ for (const radio of choice("mover")) {
 }
 byId("editor").onsubmit = (event) => {
   event.preventDefault();
-  load(format(draft), "", { view: cameFrom }, "replaceState").then(leave, (error) => report("edit-error", error));
+  newGame(format(draft), "", state.game.reduced)
+    .then((game) => update({ game, view: cameFrom }, "replaceState"))
+    .then(leave, (error) => report("edit-error", error));
 };

@@ -1,144 +1,122 @@
-// The board of the game in hand, with its toolbar, keys and move history.
+// The board of the game in hand, with its toolbar and keys.
 
 import { Board } from "./board.js";
-import { button, byId, html, markCurrent, plural, refill, typed } from "./dom.js";
-import { attempt, current, load, onChange, play, state, update } from "./game.js";
-import { LETTERS, NAME, STORE, captureNote, opponent, owner, parse } from "./position.js";
+import { byId } from "./dom.js";
+import { Game } from "./game.js";
+import { LETTERS, NAME, owner, parse } from "./position.js";
+import { enqueue, extend, onChange, state, update } from "./state.js";
+import { caption } from "./story.js";
 
-/** @import { Step } from "./api.js" */
-/** @import { State } from "./game.js" */
+/** @import { Node } from "./game.js" */
+/** @import { State } from "./state.js" */
+/** How a section takes moves: whether it takes one now, and what it does with the new node. */
+/** @typedef {{takesMove: () => boolean, moved: (node: Node) => unknown}} Manner */
 
 export const board = new Board(byId("board"));
 
 /** Settles when the board has finished showing the last move. */
 export let settled = Promise.resolve();
 
-export const showsGame = () => ["explore", "play", "review"].includes(state.view);
+/** @type {Record<string, Manner>} By section. Any other takes every legal move. */
+export const manners = {};
 
-/** @param {Step} step */
-const enginesTurn = (step) =>
-  state.view === "play" && !!state.human && !step.winner && parse(step.position).mover !== state.human;
+export const showsGame = () =>
+  ["explore", "play", "review"].includes(state.view) || (state.view === "puzzles" && !!state.game.match?.puzzle);
 
-export const engineToMove = () => enginesTurn(current());
+const takesMove = () => showsGame() && (manners[state.view]?.takesMove() ?? true);
 
 /** @param {number} pit */
-function playable(pit) {
-  const { cowries, mover } = parse(current().position);
-  return owner(pit) === mover && cowries[pit] > 0 && !engineToMove() && !(state.view === "play" && current().winner);
-}
-
-/** @param {string} letter */
-export function sow(letter) {
-  if (playable(LETTERS.indexOf(letter))) attempt(play(letter));
-}
+const isLegal = (pit) => owner(pit) === state.node.mover && parse(state.node.position).cowries[pit] > 0;
 
 /**
- * The result of a decided game, such as "South has won, 31–8".
- * @param {Pick<Step, "position" | "winner">} step
+ * Sows the mover's pit of that name, in either case, once earlier moves are made.
+ * @param {string} name
  */
-export function result({ position, winner }) {
-  if (!winner) return "";
-  const [won, lost] = [winner, opponent(winner)].map((side) => parse(position).seeds[STORE[side]]);
-  return `${NAME[winner]} has won${won === lost ? " the tie-break" : ""}, ${won}–${lost}`;
-}
-
-/**
- * The moves of a line, each a button.
- * @param {{move: string, won?: number, given?: number}[]} moves
- * @param {(count: number) => unknown} pick is told how many moves lead up to and include the one picked
- */
-export const sequence = (moves, pick) =>
-  moves.map(({ move, won = 0, given = 0 }, index) => {
-    const note = captureNote({ won, given });
-    const look = { class: owner(LETTERS.indexOf(move)), title: `Ply ${index + 1}` };
-    return html(
-      "li",
-      {},
-      button(look, () => pick(index + 1), move, note && html("small", {}, note)),
-    );
+export function sow(name) {
+  enqueue(async () => {
+    const { game, node, view } = state;
+    const letter = node.mover === "south" ? name.toLowerCase() : name.toUpperCase();
+    if (!takesMove()) return;
+    if (!isLegal(LETTERS.indexOf(letter))) throw new Error(`Pit ${letter} holds no cowrie.`);
+    const next = await extend(game, node, letter);
+    if (state.node === node && state.view === view) await (manners[view]?.moved ?? ((node) => update({ node })))(next);
   });
-
-function caption() {
-  const { move, won, given, position, winner } = current();
-  const { mover } = parse(position);
-  const sower = owner(LETTERS.indexOf(move));
-  const gains = [won && `won ${plural(won, "seed")}`, given && `gave away ${plural(given, "seed")}`].filter(Boolean);
-  const passed = !winner && (move ? sower === mover : state.passed);
-  return [
-    move && `${NAME[sower]} sowed ${[move, ...gains].join(", ")}.`,
-    passed && `${NAME[opponent(mover)]} has no cowrie and passes.`,
-    winner ? `${result(current())}.` : `${NAME[mover]} to move.`,
-  ].filter(Boolean);
 }
+
+/**
+ * Runs `draw` now, or once the sowing is shown if it ends the game, so that no result is told early.
+ * @param {() => void} draw
+ */
+export function afterSowing(draw) {
+  const { node } = state;
+  if (node.winner && board.element.classList.contains("sowing")) settled.then(() => state.node === node && draw());
+  else draw();
+}
+
+/** @type {Record<string, (node: Node) => Node | undefined>} */
+const JUMPS = {
+  first: (node) => node.parent && state.game.root,
+  undo: (node) => node.parent,
+  redo: (node) => node.children[0],
+  last: (node) => node.children[0]?.end,
+};
+
+/** @param {(node: Node) => Node | undefined} to */
+const jump = (to) => enqueue(() => to(state.node) && update({ node: to(state.node) }));
+
+/** @param {number} direction */
+const sibling = (direction) => (/** @type {Node} */ node) =>
+  node.parent?.children[node.parent.children.indexOf(node) + direction];
 
 /** @param {State} previous */
 function drawBoard(previous) {
-  const { steps, ply } = state;
-  const [was, step] = [previous.steps[previous.ply], current()];
-  const from = step.move ? LETTERS.indexOf(step.move) : undefined;
-  if (from !== undefined && ply === previous.ply + 1 && steps[ply - 1].position === was.position) {
-    settled = board.sow(parse(was.position), from, parse(step.position));
-  } else if (step !== was || previous.view !== state.view || previous === state) {
-    board.show(parse(step.position), from);
+  const { node, view, game } = state;
+  const from = node.move ? LETTERS.indexOf(node.move) : undefined;
+  if (from !== undefined && node.parent === previous.node && view === previous.view) {
+    settled = board.sow(parse(previous.node.position), from, parse(node.position));
+    byId("caption").textContent = `${NAME[node.side]} sows ${node.move}…`;
+  } else if (node !== previous.node || view !== previous.view || !byId("caption").textContent) {
+    board.show(parse(node.position), from);
   }
-  board.allow(playable);
-  board.onPick = (pit) => sow(LETTERS[pit]);
+  afterSowing(() => (byId("caption").textContent = byId("spoken").textContent = caption(node, game.passed)));
+  board.allow((pit) => takesMove() && isLegal(pit));
+  // A second click on a pit is not a move for the other side.
+  board.onPick = (pit) => enqueue(() => state.node === node && sow(LETTERS[pit]));
 }
-
-/**
- * The ply that undo or redo leads to. Against the engine they pass over its turns.
- * @param {1 | -1} direction
- */
-function neighbour(direction) {
-  let ply = state.ply + direction;
-  while (state.steps[ply] && state.steps[ply + 1] && enginesTurn(state.steps[ply])) ply += direction;
-  return state.steps[ply] ? ply : state.ply;
-}
-
-/** @type {Record<string, () => number>} */
-const JUMPS = {
-  first: () => 0,
-  undo: () => neighbour(-1),
-  redo: () => neighbour(1),
-  last: () => state.steps.length - 1,
-};
 
 onChange((previous) => {
   board.element.classList.toggle("flipped", state.flipped);
   if (!showsGame()) return;
   drawBoard(previous);
-  byId("caption").textContent = byId("spoken").textContent = caption().join(" ");
-  typed("position", HTMLInputElement).value = current().position;
-  for (const [id, ply] of Object.entries(JUMPS)) byId(id).setAttribute("aria-disabled", String(ply() === state.ply));
-  byId("played").hidden = state.steps.length === 1;
-  refill(byId("history"), ...sequence(state.steps.slice(1), (ply) => update({ ply })));
-  markCurrent(byId("history").querySelectorAll("button"), state.ply - 1);
+  for (const [id, to] of Object.entries(JUMPS)) byId(id).setAttribute("aria-disabled", String(!to(state.node)));
 });
 
-for (const [id, ply] of Object.entries(JUMPS)) byId(id).onclick = () => ply() !== state.ply && update({ ply: ply() });
+for (const [id, to] of Object.entries(JUMPS)) byId(id).onclick = () => jump(to);
 byId("flip").onclick = () => update({ flipped: !state.flipped }, "replaceState");
-byId("new").onclick = () => attempt(load("start", "", { reduced: false }));
-byId("position-form").onsubmit = (event) => {
-  event.preventDefault();
-  attempt(load(typed("position", HTMLInputElement).value, ""));
-};
+byId("new").onclick = () => update({ game: new Game(), view: state.view === "puzzles" ? "explore" : state.view });
 
-/** @type {Record<string, string>} */
+/** @type {Record<string, () => void>} */
 const KEYS = {
-  home: "#first",
-  arrowleft: "#undo",
-  arrowright: "#redo",
-  end: "#last",
-  x: "#flip",
-  p: "#analysis:not([hidden], [aria-busy]) #moves button",
+  home: () => jump(JUMPS.first),
+  arrowleft: () => jump(JUMPS.undo),
+  arrowright: () => jump(JUMPS.redo),
+  end: () => jump(JUMPS.last),
+  "[": () => jump(sibling(-1)),
+  "]": () => jump(sibling(1)),
+  x: () => byId("flip").click(),
+  p: () =>
+    /** @type {HTMLElement | null} */ (
+      document.querySelector("#analysis:not([hidden], [aria-busy]) #moves button")
+    )?.click(),
 };
 
 addEventListener("keydown", (event) => {
-  const typing = event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea");
+  const typing =
+    event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea, select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey || !showsGame()) return;
   const key = event.key.toLowerCase();
-  if (/^[a-f]$/.test(key)) sow(parse(current().position).mover === "south" ? key : key.toUpperCase());
-  else if (key in KEYS) /** @type {HTMLElement | null} */ (document.querySelector(KEYS[key]))?.click();
+  if (/^[a-f]$/.test(key)) sow(key);
+  else if (key in KEYS) KEYS[key]();
   else return;
   event.preventDefault();
 });

@@ -1,134 +1,67 @@
-// The game on the board, and the address that describes it.
+// The one game in hand and the section that shows it, tied to the address and the browser's history.
 
-import { replay } from "./api.js";
-import { report } from "./dom.js";
-import { START } from "./position.js";
+import { read, replay } from "./api.js";
+import { keepingFocus, report } from "./dom.js";
+import { Game } from "./game.js";
+import { address } from "./record.js";
+import { Shelf } from "./shelf.js";
+import { storage } from "./storage.js";
 
-/** @import { Step } from "./api.js" */
+/** @import { Node } from "./game.js" */
 /** @import { Side } from "./position.js" */
-/**
- * @typedef {object} State
- * @property {string} view
- * @property {Step[]} steps the first position, then one for each move
- * @property {number} ply the step on the board
- * @property {boolean} passed whether the turn was handed over on reading the first position
- * @property {boolean} reduced whether the game may have fewer pieces
- * @property {boolean} flipped
- * @property {Side | undefined} human the side played against the engine
- */
+/** @typedef {{view: string, game: Game, node: Node, flipped: boolean}} State */
+/** Whether Back should undo a change. */
+/** @typedef {"pushState" | "replaceState"} Entry */
 
-const VIEWS = ["explore", "play", "review", "edit", "tables", "rules"];
+const VIEWS = ["explore", "play", "review", "puzzles", "edit", "tables", "rules"];
 
+export const shelf = new Shelf(storage("localStorage"));
+
+const blank = new Game();
 /** @type {Readonly<State>} */
-export let state = {
-  view: "explore",
-  steps: [{ move: "", position: START, won: 0, given: 0, winner: null }],
-  ply: 0,
-  passed: false,
-  reduced: false,
-  flipped: false,
-  human: undefined,
-};
+export let state = { view: "explore", game: blank, node: blank.root, flipped: false };
 
 /** @type {((previous: State) => void)[]} */
 const listeners = [];
-/** Counts changes, so that a slow reply cannot undo a later one. */
-let changes = 0;
+/** Counts changes of game, so that a slow reply cannot undo a later one. */
+let loads = 0;
+let queue = Promise.resolve();
 
 /** @param {(previous: State) => void} listener */
 export const onChange = (listener) => listeners.push(listener);
 
-export const current = () => state.steps[state.ply];
+/** @param {State} previous */
+const notify = (previous) => keepingFocus(() => listeners.forEach((listener) => listener(previous)));
 
-/** @param {{move: string}[]} steps */
-export const letters = (steps) => steps.map((step) => step.move).join("");
-
-/** @param {State} state */
-function address({ view, steps, ply, reduced, flipped, human }) {
-  const parts = {
-    view: view !== "explore" && view,
-    position: steps[0].position !== START && steps[0].position.replaceAll(" ", "+"),
-    moves: letters(steps),
-    ply: ply < steps.length - 1 && String(ply),
-    side: view === "play" && human,
-    reduced: reduced && "1",
-    flip: flipped && "1",
-  };
-  const given = Object.entries(parts).filter(([, value]) => value);
-  return location.pathname + (given.length ? `?${given.map((pair) => pair.join("=")).join("&")}` : "");
+/**
+ * Stores a game that has gained moves, comments or grades, and redraws what shows it.
+ * @param {Game} game
+ */
+export function changed(game) {
+  shelf.keep(game);
+  notify(state);
 }
 
 /**
- * @param {Partial<State>} change
- * @param {"pushState" | "replaceState"} record whether the back button should undo the change
+ * @param {Partial<State>} change another game comes with its own cursor
+ * @param {Entry} entry
  */
-export function update(change, record = "pushState") {
+export function update(change, entry = "pushState") {
   const previous = state;
-  state = { ...state, ...change };
-  changes += 1;
-  report("problem");
+  state = { ...state, node: (change.game ?? state.game).cursor, ...change };
+  const { game, node } = state;
+  loads += Number(game !== previous.game);
+  game.cursor = node;
+  if (!game.batch) game.touched = Date.now();
+  report("problem", shelf.keep(game) ? "" : "This browser cannot store the game. Save it or copy its link to keep it.");
+  const [url, place] = [location.pathname + address(state), { id: game.id, path: node.letters }];
+  const isSame = url === location.pathname + location.search && place.id === history.state?.id;
   try {
-    if (address(state) !== location.pathname + location.search) history[record](null, "", address(state));
+    history[isSame ? "replaceState" : entry](place, "", url);
   } catch {
     // Some browsers refuse a burst of history entries, as from a key held down. The next change catches up.
   }
-  for (const listener of listeners) listener(previous);
-}
-
-/**
- * Puts another game on the board, at its end unless `change` has a ply. Rejects if the server refuses it.
- * @param {string} position
- * @param {string} moves
- * @param {Partial<State>} change
- * @param {"pushState" | "replaceState"} [record]
- */
-export async function load(position, moves, change = {}, record = undefined) {
-  const ticket = (changes += 1);
-  const { steps, passed } = await replay(position, moves, change.reduced ?? state.reduced);
-  const ply = Math.min(change.ply ?? Infinity, steps.length - 1);
-  if (ticket === changes) update({ ...change, steps, passed, ply }, record);
-}
-
-/**
- * Continues from the position on the board with `moves`, and shows the position after `shown` of them.
- * Later moves stay for redo if they begin the same way.
- * @param {string} moves
- * @param {number} shown
- * @param {"pushState" | "replaceState"} [record]
- */
-export async function play(moves, shown = moves.length, record = undefined) {
-  const { steps, ply } = state;
-  if (letters(steps.slice(ply + 1)).startsWith(moves)) return update({ ply: ply + shown }, record);
-  const added = await replay(current().position, moves, state.reduced);
-  if (state.steps !== steps || state.ply !== ply) return;
-  update({ steps: [...steps.slice(0, ply + 1), ...added.steps.slice(1)], ply: ply + shown }, record);
-}
-
-/**
- * Shows what an address describes.
- * @param {string} search
- * @param {"pushState" | "replaceState"} record
- */
-export function visit(search, record) {
-  const given = new URLSearchParams(search);
-  const ply = given.get("ply") ?? "";
-  const change = {
-    view: VIEWS.find((view) => view === given.get("view")) ?? "explore",
-    ply: /^\d+$/.test(ply) ? Number(ply) : undefined,
-    human: /** @type {Side[]} */ (["south", "north"]).find((side) => side === given.get("side")),
-    reduced: given.get("reduced") === "1",
-    flipped: given.get("flip") === "1",
-  };
-  return load(given.get("position") ?? "start", given.get("moves") ?? "", change, record);
-}
-
-/**
- * Shows the page without touching its address, so that a mistyped one can be mended.
- * @param {unknown} error
- */
-export function refuseAddress(error) {
-  for (const listener of listeners) listener(state);
-  report("problem", `This address cannot be shown: ${error instanceof Error ? error.message : error}`);
+  notify(previous);
 }
 
 /**
@@ -136,3 +69,91 @@ export function refuseAddress(error) {
  * @param {Promise<unknown>} action
  */
 export const attempt = (action) => action.catch((error) => report("problem", error));
+
+/**
+ * Does an action once those before it are done, so that quick keys and clicks act on the positions they were meant for.
+ * One that fails takes with it all that wait.
+ * @param {() => unknown} action
+ */
+export function enqueue(action) {
+  const own = (queue = queue.then(action).then(() => {}));
+  own.catch((error) => {
+    if (queue === own) queue = Promise.resolve();
+    report("problem", error);
+  });
+}
+
+/**
+ * Adds moves to a game's tree.
+ * @param {Game} game
+ * @param {Node} from
+ * @param {string} letters
+ * @returns {Promise<Node>} the last
+ */
+export async function extend(game, from, letters) {
+  const known = from.find(letters);
+  const rest = letters.slice(known.ply - from.ply);
+  const last = rest ? known.add((await replay(known.position, rest, game.reduced)).moves) : known;
+  shelf.keep(game);
+  return last;
+}
+
+/**
+ * A new game. Rejects if the server refuses it.
+ * @param {string} position
+ * @param {string} moves
+ * @param {boolean} reduced
+ */
+export async function newGame(position, moves = "", reduced = false) {
+  const played = await replay(position, moves, reduced);
+  const game = new Game(played, reduced);
+  [game.passed, game.cursor] = [played.passed, game.root.add(played.moves)];
+  return game;
+}
+
+/**
+ * The games of a record or a link, which are put on the shelf, and why any others cannot be read.
+ * @param {Blob} body
+ * @param {boolean} reduced
+ */
+export async function openRecord(body, reduced) {
+  const all = await read(body, reduced);
+  const games = all.flatMap((game) => ("error" in game ? [] : Game.fromRecord(game, reduced)));
+  for (const [index, game] of games.entries()) {
+    [game.batch, game.touched] = [games[1] ? games[0].id : "", games[0].touched - index / 1000];
+    shelf.keep(game);
+  }
+  return { games, errors: all.flatMap((game) => ("error" in game ? game.error : [])) };
+}
+
+/** @param {URLSearchParams} given */
+async function linkedGame(given) {
+  const [record, reduced] = [new URLSearchParams(location.hash.slice(1)).get("record"), given.get("reduced") === "1"];
+  const { games, errors } = record ? await openRecord(new Blob([record]), reduced) : { games: [], errors: [] };
+  if (errors[0]) throw new Error(errors[0]);
+  const game = games[0] ?? (await newGame(given.get("position") ?? "start", "", reduced));
+  const [moves, ply] = [(given.get("moves") ?? "").replace(/[\s,;]/g, ""), given.get("ply") ?? ""];
+  const last = moves ? await extend(game, game.root, moves) : game.root.end;
+  game.cursor = (/^\d+$/.test(ply) && last.path[Number(ply)]) || last;
+  const human = /** @type {Side[]} */ (["south", "north"]).find((side) => side === given.get("side"));
+  game.match = human && { human, tip: last };
+  return game;
+}
+
+/** Shows what the history entry describes, or else the address. A mistyped address is left as it is, to be mended. */
+export async function followAddress() {
+  const [given, ticket] = [new URLSearchParams(location.search), (loads += 1)];
+  const look = {
+    view: VIEWS.find((view) => view === given.get("view")) ?? "explore",
+    flipped: given.get("flip") === "1",
+  };
+  const kept = shelf.get(history.state?.id);
+  try {
+    const game = kept ?? (await linkedGame(given));
+    if (ticket === loads)
+      update({ ...look, game, node: kept ? kept.root.find(history.state.path) : game.cursor }, "replaceState");
+  } catch (error) {
+    notify(state);
+    report("problem", `This address cannot be shown: ${error instanceof Error ? error.message : error}`);
+  }
+}

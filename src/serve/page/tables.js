@@ -1,10 +1,10 @@
 // The tables page: what each table holds, and its longest win.
 
-import { lookUp, stats } from "./api.js";
+import { limits, lookUp, stats } from "./api.js";
 import { histogram, numberedColumns } from "./charts.js";
 import { button, byId, html, plural, refill, signed } from "./dom.js";
-import { attempt, load, onChange, state } from "./game.js";
 import { parse, sum } from "./position.js";
+import { attempt, newGame, onChange, state, update } from "./state.js";
 
 /** @import { Table } from "./api.js" */
 
@@ -19,8 +19,20 @@ function size(bytes) {
 async function stepThrough(position) {
   const { seeds, cowries } = parse(position);
   const reduced = sum(seeds) < 60 || sum(cowries) < 12;
-  const { line } = await lookUp(position, reduced);
-  await load(position, line.join(""), { view: "explore", ply: 0, reduced });
+  const { line } = await lookUp(position, reduced, true);
+  const game = await newGame(position, line.join(""), reduced);
+  update({ view: "explore", game, node: game.root });
+}
+
+/** @param {{count: number, title: string}[]} bars */
+function counts(bars) {
+  const rows = bars.filter(({ count }) => count > 0).map(({ title }) => html("li", {}, title));
+  return html(
+    "details",
+    {},
+    html("summary", {}, "The counts"),
+    html("ul", { class: "figures aside", tabindex: 0 }, ...rows),
+  );
 }
 
 /** @param {Table} table */
@@ -41,12 +53,13 @@ function valuesFigure({ values, positions }) {
   return html(
     "figure",
     {},
-    html("figcaption", {}, "Boards by the mover's net"),
+    html("figcaption", {}, "Boards by the mover's net (log scale)"),
     histogram(
       groups,
       nets.map((net, index) => [(index + 0.5) / nets.length, signed(net)]),
     ),
     html("p", { class: "legend" }, key("lost"), key("won")),
+    counts(groups.flat()),
   );
 }
 
@@ -59,9 +72,10 @@ function distancesFigure(distances) {
   return html(
     "figure",
     {},
-    html("figcaption", {}, "Boards by distance"),
+    html("figcaption", {}, "Boards by distance (log scale)"),
     histogram(groups, numberedColumns(distances.length)),
     html("p", { class: "legend" }, `The mean is ${mean.toFixed(1)} sowings.`),
+    counts(groups.flat()),
   );
 }
 
@@ -93,12 +107,14 @@ function card(table) {
 }
 
 async function show() {
-  const tables = await stats();
+  const [all, { build_command }] = await Promise.all([stats(), limits()]);
+  const tables = all.flatMap((table) => ("error" in table ? [] : table));
+  const faults = all.flatMap((table) => ("error" in table ? html("p", { class: "error" }, table.error) : []));
   byId("tables-intro").textContent = tables.length
     ? `This server knows the exact value of ${plural(sum(tables.map((table) => table.positions)), "board")}. ` +
       "Each table holds every way to spread its seeds and the cowries over the twelve pits."
-    : "This server has no tables, so its answers come from search alone. Build some with kauri build.";
-  refill(byId("tables"), ...tables.sort((a, b) => b.cowries - a.cowries || a.seeds - b.seeds).map(card));
+    : `This server has no sound tables, so its answers come from search alone. Build some with: ${build_command}`;
+  refill(byId("tables"), ...faults, ...tables.sort((a, b) => b.cowries - a.cowries || a.seeds - b.seeds).map(card));
 }
 
 onChange(() => state.view === "tables" && attempt(show()));

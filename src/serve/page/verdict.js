@@ -26,9 +26,13 @@ function finalScore({ position, to_move }, net) {
  * @returns {[string, string]} the score, and how far off it is
  */
 export function details(answer, { net, distance, within }) {
-  if (net === null) return [within === null ? "" : `within ${plies(within)}`, ""];
+  const length = within === null ? "" : answer.quickest ? `within ${plies(within)}` : `proof of ${plies(within)}`;
+  if (net === null) return [length, ""];
   const [own, other] = finalScore(answer, net);
-  return [`${own}–${other}${own === other ? " tie-break" : ""}`, distance === null ? "" : `distance ${distance}`];
+  return [
+    `${own}–${other}${own === other ? " tie-break" : ""}`,
+    length || (distance === null ? "" : `distance ${distance}`),
+  ];
 }
 
 /**
@@ -49,17 +53,26 @@ export function tag(answer, { move, outcome }) {
  * @returns {string[]}
  */
 function proof(answer) {
-  const { outcome, to_move, net, distance, within, via_tables, position, source } = answer;
+  const { outcome, to_move, net, distance, within, via_tables, position, source, quickest, moves } = answer;
   const headline = `${NAME[outcome === "win" ? to_move : opponent(to_move)]} wins`;
+  if (quickest && within !== null) {
+    const wider = moves.find((move) => net !== null && move.net === net && moves[0].net !== net);
+    const more = wider ? ` ${wider.move} would win by more, but takes longer.` : "";
+    return [`Proved by ${source}`, headline, `${moves[0].move} ends the game within ${plies(within)}.${more}`];
+  }
   if (source === "book") return ["Proved, from the book", headline, "With best play on both sides."];
   if (net === null) {
-    const goal = via_tables ? "Decided, or won in the tables or the book," : "Decided";
-    return ["Proved by search", headline, within === null ? "" : `${goal} within ${plies(within)}.`];
+    const goal = via_tables ? "The proof reaches a win of the tables or the book in" : "The proof found takes";
+    const isShorter = (/** @type {Worth} */ move) =>
+      move.outcome === "win" && (move.within ?? Infinity) < (within ?? 0);
+    const order = moves.some(isShorter) ? ` ${moves[0].move} is first since it forces a winning capture soonest.` : "";
+    return ["Proved by search", headline, within === null ? "" : `${goal} ${plies(within)}.${order}`];
   }
   const [high, low] = finalScore(answer, net).sort((a, b) => b - a);
   const event = sum(parse(position).seeds.slice(0, 12)) > 0 ? "The next capture comes" : "It ends";
-  const pace = distance === null ? "With best play on both sides." : `${event} in ${plies(distance)}.`;
-  return ["Proved by table", high === low ? `${headline} the tie-break` : `${headline} ${high}–${low}`, pace];
+  const extent = high === low ? "" : "That is with best play to the last seed. ";
+  const pace = distance === null ? "" : `${event} in ${plies(distance)}.`;
+  return ["Proved by table", high === low ? `${headline} the tie-break` : `${headline} ${high}–${low}`, extent + pace];
 }
 
 /**

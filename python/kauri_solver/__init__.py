@@ -1,0 +1,36 @@
+"""Perfect play for Kauri, the mancala game. A "win" or a "loss" is always a proof.
+
+Bad input raises `ValueError`, and a damaged or unreadable table `TableError`.
+"""
+
+from ._native import (
+    Analysis,
+    Audit,
+    CheckedGame,
+    MoveAnalysis,
+    Position,
+    Probe,
+    Solver,
+    TableError,
+    Tables,
+    __version__,
+    build,
+    legal_moves,
+    successors,
+)
+
+__all__ = [
+    "Analysis",
+    "Audit",
+    "CheckedGame",
+    "MoveAnalysis",
+    "Position",
+    "Probe",
+    "Solver",
+    "TableError",
+    "Tables",
+    "__version__",
+    "build",
+    "legal_moves",
+    "successors",
+]

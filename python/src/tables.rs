@@ -1,0 +1,119 @@
+//! `Tables` and `build`.
+
+use crate::arrays::{Array, array, map_boards};
+use crate::errors::{self, TableError, bad, whole};
+use crate::position::Given;
+use crate::results::Probe;
+use crate::running::{interruptibly, pool};
+use kauri_solver::Outcome;
+use kauri_tablegen::{Alone, BuildError, BuildOptions, MAX_TABLE_SEEDS, TableId};
+use pyo3::exceptions::PyMemoryError;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+fn directory(given: Option<PathBuf>) -> PyResult<PathBuf> {
+    given.or_else(kauri_solver::Tables::default_dir).ok_or_else(|| bad("no data directory is known here; name one"))
+}
+
+fn table_id(seeds: i128, cowries: i128) -> PyResult<TableId> {
+    let (seeds, cowries) = (whole("seeds", seeds, 0..=MAX_TABLE_SEEDS)?, whole("cowries", cowries, 1..=12)?);
+    TableId::new(cowries, seeds).ok_or_else(|| bad("there is no such table"))
+}
+
+/// The endgame tables in a directory: by default KAURI_TABLES, else the `kauri` program's own.
+///
+/// A directory that does not exist holds none. One `Tables` may be shared between threads, and pickled.
+#[pyclass(frozen, module = "kauri_solver")]
+pub struct Tables(pub Arc<kauri_solver::Tables>);
+
+#[pymethods]
+impl Tables {
+    #[new]
+    #[pyo3(signature = (directory=None))]
+    pub fn new(directory: Option<PathBuf>) -> PyResult<Tables> {
+        Ok(Tables(kauri_solver::Tables::open(self::directory(directory)?).map_err(errors::table)?.into()))
+    }
+
+    /// Where the tables are.
+    #[getter]
+    fn directory(&self) -> PathBuf {
+        self.0.dir().to_owned()
+    }
+
+    /// The seeds of the largest table, or None if there is none.
+    #[pyo3(signature = (cowries=12))]
+    fn largest(&self, cowries: i128) -> PyResult<Option<u8>> {
+        Ok(self.0.largest(whole("cowries", cowries, 1..=12)?))
+    }
+
+    /// What the tables say of a position for the player to move, or None if none covers it.
+    fn probe(&self, py: Python<'_>, position: Given) -> PyResult<Option<Probe>> {
+        Ok(py.detach(|| self.0.probe(&position.0)).map_err(errors::table)?.map(Probe::from))
+    }
+
+    /// For boards of shape (n, 12, 2), the mover's pits first: `(net, tiebreak, covered)` as int8, bool and bool.
+    ///
+    /// `tiebreak` says that the mover wins it. Where a board is not `covered`, the other two are zero and mean nothing.
+    #[pyo3(signature = (boards, *, threads=None))]
+    fn values<'py>(
+        &self,
+        boards: &Bound<'py, PyAny>,
+        threads: Option<i128>,
+    ) -> PyResult<(Array<'py, i8>, Array<'py, bool>, Array<'py, bool>)> {
+        let values = map_boards(boards, threads, |boards| boards.values(&self.0).map_err(errors::table))?;
+        let (py, shape) = (boards.py(), [values.len()]);
+        Ok((
+            array(py, &shape, values.iter().map(|value| value.map_or(0, |value| value.net)))?,
+            array(py, &shape, values.iter().map(|value| value.is_some_and(|value| value.tiebreak == Outcome::Win)))?,
+            array(py, &shape, values.iter().map(Option::is_some))?,
+        ))
+    }
+
+    /// Holds the values up to `seeds` seeds in memory, at half a byte a board: 0.3 GB for 3 seeds, and 1.2 GB for 4.
+    ///
+    /// By default that is all there are. Ctrl-C is answered between tables.
+    #[pyo3(signature = (seeds=None, cowries=12))]
+    fn unpack(&self, py: Python<'_>, seeds: Option<i128>, cowries: i128) -> PyResult<()> {
+        let top = table_id(seeds.unwrap_or(self.largest(cowries)?.unwrap_or(0).into()), cowries)?;
+        let pool = pool(errors::threads(None)?)?;
+        (0..=top.seeds()).try_for_each(|seeds| {
+            py.detach(|| pool.install(|| self.0.unpack_strict(top.cowries(), seeds))).map_err(errors::table)?;
+            py.check_signals()
+        })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (PathBuf,)) {
+        (py.get_type::<Tables>(), (self.directory(),))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("Tables({:?})", self.0.dir())
+    }
+}
+
+/// Builds the missing tables up to `seeds` seeds in the directory `tables`, and opens it.
+///
+/// `memory` is the most bytes to use; by default what is free. After Ctrl-C, the same call goes on from the finished tables.
+#[pyfunction]
+#[pyo3(signature = (seeds=3, tables=None, *, cowries=12, memory=None, threads=None))]
+pub fn build(
+    py: Python<'_>,
+    seeds: i128,
+    tables: Option<PathBuf>,
+    cowries: i128,
+    memory: Option<i128>,
+    threads: Option<i128>,
+) -> PyResult<Tables> {
+    let mut options = BuildOptions::new(directory(tables)?, table_id(seeds, cowries)?);
+    options.memory = memory.map(|bytes| whole("memory", bytes, 0..=u64::MAX)).transpose()?;
+    let pool = pool(errors::threads(threads)?)?;
+    interruptibly(py, &options.stop, || {
+        kauri_tablegen::build(&options, &pool, &Alone, &mut |_| {}).map_err(|error| match error {
+            BuildError::Memory { .. } | BuildError::Allocation { .. } => PyMemoryError::new_err(error.to_string()),
+            _ => TableError::new_err(error.to_string()),
+        })
+    })?;
+    Tables::new(Some(options.dir))
+}

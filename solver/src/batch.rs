@@ -1,0 +1,112 @@
+//! Boards by the million, as plain arrays. The work is shared among the threads of the current rayon pool.
+//!
+//! ```
+//! use kauri_solver::{Tables, batch::Boards};
+//!
+//! let mut pits = [[0; 2]; 12];
+//! (pits[5], pits[6], pits[7]) = ([0, 1], [2, 0], [0, 1]);
+//! let boards = Boards::new(std::slice::from_ref(&pits))?;
+//! assert_eq!(boards.values(&Tables::open_strict("tests/tables")?)?[0].map(|value| value.net), Some(2));
+//! assert_eq!(boards.successors()[0][5].map(|next| next.won), Some(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use crate::tables::Tables;
+use kauri_rules::{Board, MAX_COWRIES, MAX_SEEDS, Position, Side, Value};
+use kauri_tablebase::TableError;
+use rayon::prelude::*;
+
+/// The seeds and the cowries of each pit, the mover's six first.
+pub type Pits = [[u8; 2]; 12];
+
+/// Boards looked up together. More would be little faster, and take more memory.
+const GROUP: usize = 1 << 23;
+
+/// A board that no game has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("board {index} has {seeds} seeds and {cowries} cowries; expected at most 60 seeds, and 1 to 12 cowries")]
+#[non_exhaustive]
+pub struct BadBoard {
+    /// Its place in the batch, from 0.
+    pub index: usize,
+    /// Its seeds.
+    pub seeds: u32,
+    /// Its cowries.
+    pub cowries: u32,
+}
+
+/// What a move leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Successor {
+    /// The board afterwards, for the player who is then to move.
+    pub pits: Pits,
+    /// Seeds the mover won.
+    pub won: u8,
+    /// Seeds handed to the opponent.
+    pub given: u8,
+    /// Whether the opponent passes, so that the mover is the same.
+    pub again: bool,
+}
+
+/// The pits of a position, as `side` sees them.
+pub fn pits(position: &Position, side: Side) -> Pits {
+    let board = if side == position.to_move() { position.board() } else { position.board().flipped() };
+    let (seeds, cowries) = (board.seeds(), board.cowries());
+    std::array::from_fn(|pit| [seeds[pit], cowries[pit]])
+}
+
+#[inline]
+fn board(pits: &Pits) -> Board {
+    Board::new(std::array::from_fn(|pit| pits[pit][0]), std::array::from_fn(|pit| pits[pit][1]))
+}
+
+/// Boards that are known to be possible. The mover of one may have to pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Boards<'a>(&'a [Pits]);
+
+impl<'a> Boards<'a> {
+    /// The boards, or the first that no game has.
+    pub fn new(boards: &'a [Pits]) -> Result<Boards<'a>, BadBoard> {
+        let fault = |(index, pits): (usize, &Pits)| {
+            let [seeds, cowries] = [0, 1].map(|piece| pits.iter().map(|pit| u32::from(pit[piece])).sum());
+            let is_possible = seeds <= MAX_SEEDS.into() && (1..=MAX_COWRIES.into()).contains(&cowries);
+            (!is_possible).then_some(BadBoard { index, seeds, cowries })
+        };
+        boards.par_iter().enumerate().find_map_first(fault).map_or(Ok(Boards(boards)), Err)
+    }
+
+    /// The boards in parts of at most `size`, which must not be 0.
+    pub fn chunks(self, size: usize) -> impl Iterator<Item = Boards<'a>> {
+        self.0.chunks(size).map(Boards)
+    }
+
+    /// The value of each for its mover, or `None` where no table covers it. Each block is decoded once for 8 million.
+    pub fn values(self, tables: &Tables) -> Result<Vec<Option<Value>>, TableError> {
+        let mut values = vec![None; self.0.len()];
+        for (boards, values) in self.0.chunks(GROUP).zip(values.chunks_mut(GROUP)) {
+            tables.files.board_values(|index| board(&boards[index]), values)?;
+        }
+        Ok(values)
+    }
+
+    /// For each, which of the mover's pits may be played.
+    pub fn legal_moves(self) -> Vec<[bool; 6]> {
+        self.0.par_iter().map(|pits| std::array::from_fn(|pit| pits[pit][1] > 0)).collect()
+    }
+
+    /// For each, what each of the mover's pits leads to; `None` for a pit that may not be played.
+    pub fn successors(self) -> Vec<[Option<Successor>; 6]> {
+        let successors = |before: &Pits| {
+            let (board, mut successors) = (board(before), [None; 6]);
+            for pit in board.playable() {
+                let sown = board.sow(pit);
+                let next = Position::from_board(sown.board, [0, 0], Side::North);
+                let (pits, again) = (pits(&next, next.to_move()), next.to_move() == Side::South);
+                successors[pit] = Some(Successor { pits, won: sown.won, given: sown.given, again });
+            }
+            successors
+        };
+        self.0.par_iter().map(successors).collect()
+    }
+}

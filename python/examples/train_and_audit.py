@@ -70,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tables", help="the directory of the tables")
     parser.add_argument("--seeds", type=int, default=3, help="the tables are built up to this many seeds")
-    parser.add_argument("--train", type=int, default=4000, help="positions from games, and as many from the tables")
+    parser.add_argument("--train", type=int, default=2000, help="positions from games, and as many from the tables")
     parser.add_argument("--audit", type=int, default=1000, help="positions of the audit")
     parser.add_argument("--plot", default="wins-kept.svg")
     args = parser.parse_args()

@@ -50,8 +50,8 @@ class KauriEnv(AECEnv[Agent, Observation, "int | None"]):
         self.position = Position()
         """The position now, which a `Solver` or `Tables` takes as it is."""
         self._plies = 0
-        self.action_spaces = {agent: spaces.Discrete(6) for agent in _PITS}
-        self.observation_spaces = {
+        self.action_spaces: dict[Agent, spaces.Space[Any]] = {agent: spaces.Discrete(6) for agent in _PITS}
+        self.observation_spaces: dict[Agent, spaces.Space[Any]] = {
             agent: spaces.Dict(
                 observation=spaces.Box(0, 60, (13, 2), np.int8), action_mask=spaces.Box(0, 1, (6,), np.int8)
             )

@@ -38,7 +38,7 @@ fn compare_stats(dir: &Path) -> usize {
 fn real_tables_have_the_reference_statistics_and_pass_the_deep_check() {
     assert_eq!(compare_stats(tables()), 2);
     assert!(in_dir(tables(), "stats").exits(0).stdout.contains("16,224,936 boards"));
-    for table in in_dir(tables(), "verify --deep --json --memory 20MiB").exits(0).json() {
+    for table in in_dir(tables(), "verify --deep --json --memory 120MiB").exits(0).json() {
         assert!(table["hash_published"] == true && table["positions_checked"].as_u64() > Some(1_000_000));
     }
 }
@@ -133,7 +133,7 @@ fn gaps_strays_and_empty_directories_are_reported() {
 #[test]
 fn what_cannot_fit_is_refused_before_it_starts() {
     let dir = tempfile::tempdir().unwrap();
-    let refusal = in_dir(dir.path(), "build --seeds 4 --memory 1GiB");
+    let refusal = in_dir(dir.path(), "build --seeds 5 --memory 1GiB");
     assert!(cfg!(not(unix)) || files(dir.path()).is_empty());
     let message = refusal.exits(3).stderr;
     assert!(message.contains("GiB needed, 1.0 GiB available"), "{message}");
@@ -164,4 +164,17 @@ fn the_disk_forecast_is_within_a_fifth() {
 fn an_mpi_launcher_is_refused_with_the_remedy() {
     let refusal = run(kauri().arg("build").env("OMPI_COMM_WORLD_SIZE", "2"), "").exits(2);
     assert!(refusal.stderr.contains("--features mpi"));
+}
+
+#[test]
+fn each_table_fits_the_memory_that_the_manual_gives() {
+    let dir = tempfile::tempdir().unwrap();
+    for (seeds, gib) in [(4, 1), (5, 3), (6, 8), (7, 22)] {
+        let plan = in_dir(dir.path(), &format!("build --dry-run --json --threads 2 --seeds {seeds} --memory {gib}GiB"));
+        let plan = plan.exits(0).json().remove(0);
+        assert!(
+            plan["memory_bytes"].as_u64().unwrap() <= gib << 30 && plan["tables"][seeds]["spooled"] == true,
+            "{plan}"
+        );
+    }
 }

@@ -132,12 +132,6 @@ impl Board {
         total(self.cowries[0] + self.cowries[1])
     }
 
-    /// Equal for two boards just when they lie in the same row of the same table.
-    #[inline]
-    pub fn row_key(&self) -> u128 {
-        u128::from(self.cowries[1] | u64::from(self.seed_count()) << 48) << 64 | u128::from(self.cowries[0])
-    }
-
     /// The same board seen from the other side.
     #[inline]
     pub fn flipped(&self) -> Board {

@@ -21,7 +21,7 @@ pub fn show(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit 
     if args.json {
         let tables = plan.tables.iter().map(|table| {
             json!({"cowries": table.id.cowries(), "seeds": table.id.seeds(), "positions": table.id.boards(),
-                "memory_bytes": table.memory, "disk_bytes": table.disk, "scratch_bytes": table.scratch,
+                "memory_bytes": table.memory, "disk_bytes": table.disk, "scratch_bytes": table.scratch, "spooled": table.spooled,
                 "traffic_bytes": table.traffic, "seconds": table.time.as_secs_f64()})
         });
         let object = json!({"tables": tables.collect::<Vec<_>>(), "ranks": ranks, "threads": threads,
@@ -52,11 +52,14 @@ pub fn show(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit 
     let each = if ranks > 1 { format!(" for each of {ranks} ranks") } else { String::new() };
     writeln!(out, "\nMemory:  {}{each}{}", size(plan.memory()), available(plan.memory_available))?;
     let scratch = if plan.scratch() > 0 {
-        format!(", and {} of checkpoints while building", size(plan.scratch()))
+        format!(", and {} of scratch files while building", size(plan.scratch()))
     } else {
         String::new()
     };
     writeln!(out, "Disk:    {}{scratch}{}", size(plan.disk()), available(plan.disk_available))?;
+    for table in plan.tables.iter().filter(|table| !table.has_room_for_checkpoints) {
+        writeln!(out, "         {} gets no checkpoints, since the disk has no room for them", table.id)?;
+    }
     if ranks > 1 {
         writeln!(out, "Traffic: {} between ranks", size(traffic))?;
     }

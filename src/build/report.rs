@@ -75,7 +75,7 @@ impl Report {
                 self.note(&format!("{id}: checkpoint written at {:.0}%", 100.0 * share))
             }
             BuildEvent::Progress(id, share) => self.advance(id, share),
-            BuildEvent::Finished { id, elapsed, bytes: [values, distances], peak_memory, traffic } => {
+            BuildEvent::Finished { id, elapsed, bytes: [values, distances], peak_memory, scratch, traffic } => {
                 (self.built, self.peak_memory) = (self.built + id.boards(), peak_memory);
                 let text = format!(
                     "built in {:>9}  {:>10}  ({:.2} + {:.2} bits a board)",
@@ -85,7 +85,8 @@ impl Report {
                     bits_a_board(id, distances)
                 );
                 let fields = json!({"status": "built", "seconds": elapsed.as_secs_f64(), "value_bytes": values,
-                    "distance_bytes": distances, "peak_memory_bytes": peak_memory, "traffic_bytes": traffic});
+                    "distance_bytes": distances, "peak_memory_bytes": peak_memory, "scratch_bytes": scratch,
+                    "traffic_bytes": traffic});
                 self.table(id, &text, fields);
             }
         }

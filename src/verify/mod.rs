@@ -27,7 +27,7 @@ pub struct Args {
     /// The seed that draws the sample
     #[arg(long, default_value_t = 1, requires = "sample")]
     seed: u64,
-    /// The most memory for unpacked tables in a deep check [default: two thirds of what is free]
+    /// The most memory for a deep check; with less it takes longer [default: two thirds of what is free]
     #[arg(long, value_name = "SIZE", value_parser = options::size)]
     memory: Option<u64>,
     /// Print one JSON object a table

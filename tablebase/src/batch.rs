@@ -7,7 +7,7 @@ use crate::format::Kind;
 use crate::index::{TableId, locate};
 use crate::probe::Tablebase;
 #[cfg(target_arch = "x86_64")]
-use crate::sheaf::{Sheaf, TILES};
+use crate::sheaf::{FEWEST_TILES, Sheaf, TILES};
 use crate::slot::Look;
 use kauri_rules::{Board, Value};
 use rayon::prelude::*;
@@ -47,8 +47,7 @@ fn read_together<'a>(
     sheaf: &mut Option<Sheaf>,
 ) -> Result<(), TableError> {
     let mut full: Vec<_> = blocks.extract_if(.., |(band, _)| sheaf.is_some() && band.len == SIDE).collect();
-    // A few tiles are quicker alone.
-    blocks.extend(full.drain(full.len() - if full.len() % TILES < 3 { full.len() % TILES } else { 0 }..));
+    blocks.extend(full.drain(full.len() - if full.len() % TILES < FEWEST_TILES { full.len() % TILES } else { 0 }..));
     for group in full.chunks_mut(TILES) {
         let Some(sheaf) = sheaf else { break };
         let (bands, strip) = (std::array::from_fn(|tile| group[tile % group.len()].0), group[0].1[0].strip);
@@ -68,7 +67,7 @@ fn read(file: &TableFile, wanted: &mut [Wanted]) -> Result<(), TableError> {
     let bands: Vec<std::cell::OnceCell<Run>> = vec![Default::default(); BANDS.into()];
     let band = |number: u16| bands[usize::from(number % BANDS)].get_or_init(|| Run::band(id, number.into()));
     #[cfg(target_arch = "x86_64")]
-    let mut sheaf = (wanted.len() > 2).then(|| Sheaf::new(id.values())).flatten();
+    let mut sheaf = (wanted.len() >= FEWEST_TILES).then(|| Sheaf::new(id.values())).flatten();
     for of_strip in wanted.chunk_by_mut(|a, b| a.strip == b.strip) {
         let blocks = &mut Vec::from_iter(
             of_strip.chunk_by_mut(|a, b| a.band == b.band).map(|boards| (band(boards[0].band), boards)),

@@ -6,7 +6,7 @@ use crate::format::{self, FileFault, Header, Kind};
 use crate::index::TableId;
 use crate::rans::Model;
 #[cfg(target_arch = "x86_64")]
-use crate::sheaf::{Sheaf, TILES};
+use crate::sheaf::{FEWEST_TILES, Sheaf, TILES};
 use memmap2::Mmap;
 use std::io::ErrorKind;
 use std::ops::Range;
@@ -214,6 +214,43 @@ impl TableFile {
             }
         }
         Ok(())
+    }
+
+    /// The error for want of this many bytes of memory.
+    pub fn short_of(&self, bytes: usize) -> TableError {
+        TableError::OutOfMemory { path: self.path().into(), bytes }
+    }
+
+    /// [`read_values`](Self::read_values) for several bands, which is quicker.
+    pub fn read_value_bands(&self, bands: Range<usize>, out: &mut [u8], stride: usize) -> Result<(), TableError> {
+        let mut rest = bands.clone();
+        #[cfg(target_arch = "x86_64")]
+        if let Some(mut sheaf) = (rest.len() >= FEWEST_TILES).then(|| Sheaf::new(self.header.id.values())).flatten() {
+            let full = |rest: &Range<usize>| (rest.start..rest.end.min(self.header.id.rows() / SIDE)).len().min(TILES);
+            while let count @ FEWEST_TILES.. = full(&rest) {
+                let runs: Vec<Run> = rest.clone().take(count).map(|band| Run::band(self.header.id, band)).collect();
+                let out = &mut out[(rest.start - bands.start) * SIDE * stride..];
+                for strip in &self.strips {
+                    self.value_sheaf(std::array::from_fn(|tile| &runs[tile % count]), strip.number, &mut sheaf)?;
+                    for y in 0..SIDE {
+                        for (tile, row) in sheaf.rows(y)[..count].iter().enumerate() {
+                            out[(tile * SIDE + y) * stride..][strip.range()].copy_from_slice(&row[..strip.len]);
+                        }
+                    }
+                }
+                rest.start += count;
+            }
+        }
+        rest.try_for_each(|band| self.read_values(band, &mut out[(band - bands.start) * SIDE * stride..], stride))
+    }
+
+    /// Decodes the same bands of several value files. Each row of `out` has that row of every file in turn.
+    pub fn read_side_by_side(files: &[TableFile], bands: Range<usize>, out: &mut [u8]) -> Result<(), TableError> {
+        let stride = files.iter().map(|file| file.header.id.columns()).sum();
+        let read = |column: usize, file: &TableFile| {
+            file.read_value_bands(bands.clone(), &mut out[column..], stride).map(|()| column + file.header.id.columns())
+        };
+        files.iter().try_fold(0, read).map(drop)
     }
 
     /// Decodes a band of a distance file, given its values. Boards whose distance is not stored get 0.

@@ -11,6 +11,8 @@ use std::array::from_fn;
 
 /// The tiles decoded together.
 pub const TILES: usize = 16;
+/// Fewer tiles than this are quicker one by one.
+pub const FEWEST_TILES: usize = 4;
 /// The rows that are coded together, column by column.
 const ROWS: usize = 4;
 /// A stream has its states, and at most a word for each entry. Eight words are read at a time.
@@ -123,6 +125,26 @@ impl Sheaf {
     /// An entry of one of the tiles.
     pub fn get(&self, tile: usize, row: usize, column: usize) -> u8 {
         must_cast::<_, [u8; TILES]>(self.cells[row + 1][column + 1])[tile]
+    }
+
+    /// One row of each tile.
+    pub fn rows(&self, row: usize) -> [[u8; SIDE]; TILES] {
+        let mut rows = [[must_cast::<_, __m128i>(0u128); SIDE / TILES]; TILES];
+        for (part, cells) in self.cells[row + 1][1..].as_chunks::<TILES>().0.iter().enumerate() {
+            // Interleaving the two halves four times over transposes 16 by 16.
+            let interleave = |old: [__m128i; TILES], _| {
+                // SAFETY: every x86-64 processor has SSE2.
+                from_fn(|at| unsafe {
+                    if at % 2 == 0 {
+                        _mm_unpacklo_epi8(old[at / 2], old[at / 2 + 8])
+                    } else {
+                        _mm_unpackhi_epi8(old[at / 2], old[at / 2 + 8])
+                    }
+                })
+            };
+            rows.iter_mut().zip((0..4).fold(*cells, interleave)).for_each(|(row, sixteen)| row[part] = sixteen);
+        }
+        must_cast(rows)
     }
 
     /// Decodes blocks of full bands. False if any is malformed.
@@ -253,6 +275,7 @@ mod tests {
                     let mut alone = BLANK;
                     assert!(decode_values(id, &model, block, band, strip, &mut alone));
                     assert!((0..SIDE).all(|y| (0..strip.len).all(|x| sheaf.get(tile, y, x) == alone[y + 1][x])));
+                    assert!((0..SIDE).all(|y| sheaf.rows(y)[tile][..strip.len] == alone[y + 1][..strip.len]));
                 }
                 blocks[9][3] ^= 0x55;
                 assert!(!sheaf.decode(id.values(), &model, from_fn(|tile| (&blocks[tile][..], &bands[tile])), strip));

@@ -6,6 +6,9 @@ use crate::file::TableFile;
 use crate::memory::{free_memory, huge_vec};
 use rayon::prelude::*;
 
+/// The bands that are decoded together.
+const BANDS: usize = 16;
+
 /// Half a byte a board where the values allow it, else a byte.
 pub struct Unpacked {
     bytes: Vec<u8>,
@@ -19,12 +22,13 @@ impl Unpacked {
         let (columns, halved) = (id.columns(), id.values() <= 16);
         let band_bytes = (SIDE * columns) >> u8::from(halved);
         let mut bytes = room(file, band_bytes)?;
-        bytes.par_chunks_mut(band_bytes).enumerate().try_for_each(|(band, out)| {
+        bytes.par_chunks_mut(BANDS * band_bytes).enumerate().try_for_each(|(group, out)| {
+            let bands = group * BANDS..group * BANDS + out.len() / band_bytes;
             if !halved {
-                return file.read_values(band, out, columns);
+                return file.read_value_bands(bands, out, columns);
             }
-            let mut values = vec![0; SIDE * columns];
-            file.read_values(band, &mut values, columns)?;
+            let mut values = vec![0; 2 * out.len()];
+            file.read_value_bands(bands, &mut values, columns)?;
             out.iter_mut().zip(values.as_chunks().0).for_each(|(out, [low, high])| *out = low | high << 4);
             Ok(())
         })?;
@@ -59,7 +63,7 @@ fn room(file: &TableFile, band_bytes: usize) -> Result<Vec<u8>, TableError> {
     // The system may grant more than it has, and kill the process when the pages are touched.
     let fits = free_memory().is_none_or(|free| length as u64 <= free);
     let bytes = fits.then(|| huge_vec(length).ok()).flatten();
-    let mut bytes = bytes.ok_or_else(|| TableError::OutOfMemory { path: file.path().into(), bytes: length })?;
+    let mut bytes = bytes.ok_or_else(|| file.short_of(length))?;
     bytes.resize(length, 0);
     Ok(bytes)
 }

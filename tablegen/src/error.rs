@@ -38,6 +38,8 @@ pub enum BuildError {
         "{id} was not written: its content hash {found} is not the published {expected}\n  check the smaller tables with kauri verify, test this machine's memory, and build again"
     )]
     WrongHash { id: TableId, found: String, expected: &'static str },
+    #[error("the scratch file {} is damaged\n  check the disk, and build again; finished tables are kept", shown(path))]
+    Scratch { path: PathBuf },
     #[error("interrupted; build again to go on")]
     Interrupted,
     #[error("another rank failed")]

@@ -17,6 +17,12 @@ fn options(dir: &Path) -> BuildOptions {
     BuildOptions::new(dir, TableId::new(7, 2).unwrap())
 }
 
+fn in_store(dir: &Path, spooled: bool) -> BuildOptions {
+    let mut options = options(dir);
+    options.spooled = spooled;
+    options
+}
+
 fn files(dir: &Path) -> BTreeMap<std::ffi::OsString, Vec<u8>> {
     let entries = std::fs::read_dir(dir).unwrap().map(Result::unwrap);
     entries.map(|file| (file.file_name(), std::fs::read(file.path()).unwrap_or_default())).collect()
@@ -56,6 +62,8 @@ fn threads_and_vector_instructions_change_no_byte() {
     assert_eq!(reference.len(), 6);
     assert!(built(|_| {}, 5) == reference);
     assert!(built(|options| options.portable = true, 2) == reference);
+    assert!(built(|options| options.spooled = true, 3) == reference);
+    assert!(built(|options| (options.spooled, options.portable) = (true, true), 1) == reference);
 }
 
 /// Ranks as threads, to test everything about a cluster but MPI.
@@ -117,16 +125,16 @@ fn build_on_ranks(options: &BuildOptions, ranks: usize) -> bool {
 #[test]
 fn ranks_change_no_byte_even_with_more_ranks_than_shards() {
     let reference = built(|_| {}, 1);
-    for ranks in [2, 3, 9] {
+    for (ranks, spooled) in [(2, false), (3, false), (9, false), (2, true), (9, true)] {
         let dir = tempfile::tempdir().unwrap();
-        build_on_ranks(&options(dir.path()), ranks);
+        build_on_ranks(&in_store(dir.path(), spooled), ranks);
         assert!(files(dir.path()) == reference, "{ranks} ranks");
     }
 }
 
 /// Builds with checkpoints, and stops once the top table has come this far.
-fn interrupt(dir: &Path, at: f64) {
-    let mut options = options(dir);
+fn interrupt(dir: &Path, at: f64, spooled: bool) {
+    let mut options = in_store(dir, spooled);
     options.checkpoint_after = Duration::ZERO;
     let mut report = |event: BuildEvent| {
         if matches!(event, BuildEvent::Progress(id, done) if id == options.top && done >= at) {
@@ -141,7 +149,7 @@ fn a_stopped_table_resumes_within_a_quarter_of_where_it_was() {
     let reference = built(|_| {}, 1);
     for at in [0.25, 0.39, 0.5, 0.6, 0.79, 0.9, 0.99] {
         let dir = tempfile::tempdir().unwrap();
-        interrupt(dir.path(), at);
+        interrupt(dir.path(), at, false);
         let mut resumed = 0.0;
         let mut report = |event: BuildEvent| {
             if let BuildEvent::Resumed(_, done) = event {
@@ -157,7 +165,7 @@ fn a_stopped_table_resumes_within_a_quarter_of_where_it_was() {
 #[test]
 fn a_checkpoint_resumes_on_another_number_of_ranks() {
     let dir = tempfile::tempdir().unwrap();
-    interrupt(dir.path(), 0.7);
+    interrupt(dir.path(), 0.7, false);
     assert!(build_on_ranks(&options(dir.path()), 3));
     assert!(files(dir.path()) == built(|_| {}, 1));
 }
@@ -169,7 +177,7 @@ fn a_damaged_checkpoint_is_dropped() {
         [("checkpoint", -1), ("checkpoint", -20), ("checkpoint", 90_000), ("distances-part", 50_000isize)]
     {
         let dir = tempfile::tempdir().unwrap();
-        interrupt(dir.path(), 0.9);
+        interrupt(dir.path(), 0.9, false);
         let path = dir.path().join(format!(".building/c07-s02.{name}"));
         let mut bytes = std::fs::read(&path).unwrap();
         let at = place.rem_euclid(bytes.len() as isize) as usize;
@@ -178,4 +186,38 @@ fn a_damaged_checkpoint_is_dropped() {
         assert!(!build_on_ranks(&options(dir.path()), 2), "{name} {place}");
         assert!(files(dir.path()) == reference, "{name} {place}");
     }
+}
+
+#[test]
+fn a_checkpoint_of_the_spooled_store_resumes_in_either_unless_it_is_damaged() {
+    let reference = built(|_| {}, 1);
+    for (at, spooled, damaged) in [(0.6, true, None), (0.95, true, None), (0.95, false, None), (0.95, true, Some(4))] {
+        let dir = tempfile::tempdir().unwrap();
+        interrupt(dir.path(), at, true);
+        let path = dir.path().join(".building/c07-s02.checkpoint");
+        let mut bytes = std::fs::read(&path).unwrap();
+        // The fifth shard, which is in a later slice.
+        damaged.map(|shard| (2 * shard + 1) * bytes.len() / 16).into_iter().for_each(|at| bytes[at] ^= 1);
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(build_on_ranks(&in_store(dir.path(), spooled), 1), damaged.is_none());
+        assert!(files(dir.path()) == reference, "stopped at {at}");
+    }
+}
+
+#[test]
+fn a_damaged_scratch_file_stops_the_build_and_a_rerun_ends_it() {
+    let dir = tempfile::tempdir().unwrap();
+    let options = in_store(dir.path(), true);
+    let mut damage = |event: BuildEvent| {
+        if matches!(event, BuildEvent::Progress(id, done) if id == options.top && done >= 0.6) {
+            for file in std::fs::read_dir(dir.path().join(".building")).unwrap().map(|file| file.unwrap().path()) {
+                let bytes: Vec<u8> = std::fs::read(&file).unwrap().iter().map(|byte| byte | 1).collect();
+                std::fs::write(file, bytes).unwrap();
+            }
+        }
+    };
+    assert!(matches!(build(&options, &pool(2), &Alone, &mut damage), Err(BuildError::Scratch { .. })));
+    assert_eq!(files(dir.path()).len(), 4);
+    build(&options, &pool(2), &Alone, &mut |_| {}).unwrap();
+    assert!(files(dir.path()) == built(|_| {}, 1));
 }

@@ -29,7 +29,11 @@ fn probes(dir: &Path, step: usize) -> Vec<Result<Option<Probe>, TableError>> {
 }
 
 fn faults(dir: &Path, depth: Depth) -> Vec<String> {
-    Verifier::new(dir, depth, Some(1 << 20)).check(id(), &|_| {}).faults.iter().map(ToString::to_string).collect()
+    faults_in(dir, depth, 1 << 30)
+}
+
+fn faults_in(dir: &Path, depth: Depth, memory: u64) -> Vec<String> {
+    Verifier::new(dir, depth, Some(memory)).check(id(), &|_| {}).faults.iter().map(ToString::to_string).collect()
 }
 
 /// Puts each of `versions` in the place of one file in turn.
@@ -147,6 +151,7 @@ fn the_content_hash_does_not_depend_on_the_compression() {
     let dir = fresh();
     let before = std::fs::read(Kind::Values.path(dir.path(), id())).unwrap();
     rewrite(dir.path(), |_, _| {});
+    assert_eq!(faults_in(dir.path(), Depth::Deep, 0), [""; 0]);
     assert_ne!(before, std::fs::read(Kind::Values.path(dir.path(), id())).unwrap());
     assert_eq!(faults(dir.path(), Depth::Deep), [""; 0]);
 }
@@ -162,11 +167,13 @@ fn a_wrong_value_or_distance_under_valid_checksums() {
                 .unwrap();
             match kind {
                 Kind::Values => values[index] = (values[index] + rng.u8(1..6)) % 6,
+                Kind::Distances if round % 4 == 1 && distances[index] > 1 => distances[index] -= 1,
                 Kind::Distances => distances[index] += 1,
             }
             distances[index] = distances[index].max(1);
         });
         assert!(faults(dir.path(), Depth::Files)[0].contains("content hash"));
+        assert!(faults_in(dir.path(), Depth::Deep, 0)[0].contains("but its successors give"), "in slices");
         // The first board to fail is the changed one, or one with a move into it.
         for depth in [Depth::Deep, Depth::Sample { boards: 60_000, seed: 1 }] {
             let fault = &faults(dir.path(), depth)[0];

@@ -10,8 +10,9 @@
 use super::nibbles;
 use super::output::{Output, Sink};
 use super::scratch::Scratch;
+use super::store::Store;
 use crate::error::{BuildError, writing};
-use crate::retro::{Executor, Shard, Sharding};
+use crate::retro::{Executor, Retro, Shard, Sharding};
 use kauri_tablebase::{Header, Kind, VERSION};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -47,9 +48,9 @@ struct Manifest {
 }
 
 /// A shard's bytes, with their length and checksum.
-fn pack(shard: &Shard) -> (Vec<u8>, [u64; 2]) {
-    let mut bytes = Vec::with_capacity(shard.states.len());
-    nibbles::pack(shard.states, &mut bytes);
+fn pack(shard: &Shard, states: &[u8]) -> (Vec<u8>, [u64; 2]) {
+    let mut bytes = Vec::with_capacity(states.len());
+    nibbles::pack(states, &mut bytes);
     bytes.extend(shard.frontier.iter().flat_map(|update| update.to_le_bytes()));
     let record = [bytes.len() as u64, crc32fast::hash(&bytes).into()];
     (bytes, record)
@@ -60,7 +61,7 @@ pub fn save(
     scratch: &Scratch,
     sharding: Sharding,
     stage: &Stage,
-    shards: &mut [Shard],
+    (store, Retro { grid, shards, .. }): (&dyn Store, &mut Retro),
     executor: Executor,
     progress: impl FnMut(f64) -> Result<(), BuildError>,
 ) -> Result<(), BuildError> {
@@ -75,7 +76,13 @@ pub fn save(
         }
         Ok(())
     };
-    output.append(sharding, shards, |shard| Ok(pack(shard)), placed, progress)?;
+    output.append(
+        sharding,
+        shards,
+        |shard| Ok(pack(shard, &store.states(grid, shard, stage.pass)?)),
+        placed,
+        progress,
+    )?;
     executor.cluster.sum(&mut places);
     let Stage { pass, distance, longest_win, ref header } = *stage;
     let made_with = [LAYOUT, VERSION, sharding.shift];
@@ -115,14 +122,17 @@ fn unpack(scratch: &Scratch, place: &[u64], shard: &mut Shard) -> Option<()> {
     Some(())
 }
 
-/// Fills this rank's shards from the checkpoint. On `None` they may hold anything.
+/// Fills those of this rank's shards that have memory from the checkpoint. On `None` they may hold anything.
 pub fn load(scratch: &Scratch, sharding: Sharding, shards: &mut [Shard], executor: Executor) -> Option<Stage> {
     let Manifest { pass, distance, longest_win, header, shards: places, .. } = manifest(scratch, sharding)?;
     let mut header = Header::from_bytes(&header).ok().filter(|header| header.id == sharding.id)?;
     header.sections.truncate(pass.into());
     scratch.table_file(Kind::Distances).metadata().ok().filter(|file| file.len() >= header.file_bytes)?;
     executor.pool.install(|| {
-        shards.par_iter_mut().try_for_each(|shard| unpack(scratch, &places[3 * shard.number..][..3], shard))
+        shards
+            .par_iter_mut()
+            .filter(|shard| !shard.states.is_empty())
+            .try_for_each(|shard| unpack(scratch, &places[3 * shard.number..][..3], shard))
     })?;
     Some(Stage { pass, distance, longest_win, header })
 }

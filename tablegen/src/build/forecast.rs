@@ -7,10 +7,16 @@ use std::time::Duration;
 
 /// The program, its libraries, models and buffers.
 const FIXED_BYTES: f64 = 16e6;
+/// The share of the cap that a build plans to use.
+const HEADROOM: f64 = 0.97;
 /// What MPI adds to that.
 const MPI_BYTES: f64 = 16e6;
 /// The frontier and the next one, at their largest.
 const FRONTIER_BYTES_A_BOARD: f64 = 0.17;
+/// With counts in place of states: the next frontier as a log, the scratch files, and the time against that with states.
+const LOG_BYTES_A_BOARD: f64 = 0.03;
+const SPOOL_BYTES_A_BOARD: f64 = 0.9;
+const SPOOLED_SLOWDOWN: f64 = 1.6;
 /// A round of this many updates a board holds almost any frontier's, which is the fastest.
 const ROUND_UPDATES_A_BOARD: f64 = 0.04;
 const SMALLEST_ROUND: f64 = (1 << 16) as f64;
@@ -35,8 +41,12 @@ pub struct Forecast {
     pub memory: u64,
     /// Bytes of the finished files.
     pub disk: u64,
-    /// Bytes of checkpoints.
+    /// Bytes of scratch files and checkpoints.
     pub scratch: u64,
+    /// Whether there is too little memory for a byte a board, so that scratch files are used.
+    pub spooled: bool,
+    /// Whether the disk can hold checkpoints too.
+    pub has_room_for_checkpoints: bool,
     /// Bytes sent between ranks, in all.
     pub traffic: u64,
     /// A rough time, which takes threads and ranks to scale perfectly.
@@ -47,6 +57,25 @@ pub struct Forecast {
 
 impl Forecast {
     pub(super) fn new(id: TableId, options: &BuildOptions, threads: usize, ranks: usize, cap: Option<u64>) -> Forecast {
+        let [bytes, spooled] = [false, true].map(|spooled| Forecast::of(id, options, (threads, ranks), cap, spooled));
+        let is_needed =
+            cap.is_some_and(|cap| bytes.memory as f64 > HEADROOM * cap as f64) && spooled.memory < bytes.memory;
+        // The table without seeds has boards that are lost from the start, which counts cannot say. It is small.
+        if id.seeds() > 0 && (is_needed || options.spooled) { spooled } else { bytes }
+    }
+
+    pub(super) fn forgo_checkpoints(&mut self) {
+        self.has_room_for_checkpoints = false;
+        self.scratch = if self.spooled { (SPOOL_BYTES_A_BOARD * self.id.boards() as f64) as u64 } else { 0 };
+    }
+
+    pub(super) fn of(
+        id: TableId,
+        options: &BuildOptions,
+        (threads, ranks): (usize, usize),
+        cap: Option<u64>,
+        spooled: bool,
+    ) -> Forecast {
         let (sharding, boards, seeds) = (Sharding::new(id), id.boards() as f64, f64::from(id.seeds()));
         let held = sharding.of_rank(0, ranks).map(|shard| sharding.boards(shard)).sum::<usize>() as f64;
         let (threads, away) = (threads as f64, 1.0 - 1.0 / ranks as f64);
@@ -56,15 +85,27 @@ impl Forecast {
         let each_thread =
             3.0 * sharding.boards(0) as f64 + 100.0 * sharding.shards() as f64 + 128.0 * f64::from(id.values()).powi(4);
         let fixed = FIXED_BYTES + if ranks > 1 { MPI_BYTES } else { 0.0 } + captures + threads * each_thread;
-        let needed = held * (1.0 + FRONTIER_BYTES_A_BOARD) + edges + fixed;
+        let needed = edges
+            + fixed
+            + match spooled {
+                // Each thread makes a shard's states at a time, and the log has a place for each shard and distance.
+                true => {
+                    held * (0.375 + LOG_BYTES_A_BOARD + 3000.0 / sharding.boards(0) as f64)
+                        + 5e6
+                        + threads * 3.0 * sharding.boards(0) as f64
+                }
+                false => held * (1.0 + FRONTIER_BYTES_A_BOARD),
+            };
         // An update that leaves its rank is also held in a message at each end.
         let bytes_a_round_update = 4.0 * threads * (1.0 + 2.5 * away);
-        let spare = cap.map_or(f64::MAX, |cap| 0.97 * cap as f64 - needed);
+        let spare = cap.map_or(f64::MAX, |cap| 0.999 * HEADROOM * cap as f64 - needed);
         let round = ((held * ROUND_UPDATES_A_BOARD).min(LARGEST_ROUND) / threads)
             .min(spare / bytes_a_round_update)
             .max(SMALLEST_ROUND);
 
-        let time = Duration::from_secs_f64(boards * NANOSECONDS_A_BOARD * 1e-9 / (threads * ranks as f64));
+        let pace = NANOSECONDS_A_BOARD * if spooled { SPOOLED_SLOWDOWN } else { 1.0 };
+        let checkpoints = |time| if time >= options.checkpoint_after { 2.0 * CHECKPOINT_BYTES_A_BOARD } else { 0.0 };
+        let time = Duration::from_secs_f64(boards * pace * 1e-9 / (threads * ranks as f64));
         let bits = BITS_A_BOARD[usize::from(id.seeds())];
         let indexes = (seeds + 2.0) * (bands(id) * record_bytes(id)) as f64;
         Forecast {
@@ -72,11 +113,9 @@ impl Forecast {
             memory: (needed + round * bytes_a_round_update) as u64,
             disk: (boards * bits / 8.0 + indexes) as u64 + 2 * HEADER_BYTES as u64,
             // The old checkpoint stays until the new one is whole.
-            scratch: if time >= options.checkpoint_after {
-                (2.0 * CHECKPOINT_BYTES_A_BOARD * boards) as u64
-            } else {
-                0
-            },
+            scratch: (boards * (checkpoints(time) + if spooled { SPOOL_BYTES_A_BOARD } else { 0.0 })) as u64,
+            spooled,
+            has_room_for_checkpoints: true,
             traffic: (4.0 * UPDATES_A_BOARD * boards * away) as u64,
             time,
             round: round as usize,

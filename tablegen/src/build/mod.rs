@@ -6,6 +6,9 @@ mod nibbles;
 mod output;
 mod scratch;
 mod section;
+mod spool;
+mod spooled;
+mod store;
 mod table;
 mod usage;
 
@@ -35,6 +38,8 @@ pub struct BuildOptions {
     pub checkpoint_after: Duration,
     /// Use no vector instructions in the retrograde analysis.
     pub portable: bool,
+    /// Keep three bits a board in memory and the rest in scratch files, even if there is room for a byte.
+    pub spooled: bool,
     /// Set this to stop the build.
     pub stop: Arc<AtomicBool>,
 }
@@ -43,7 +48,15 @@ impl BuildOptions {
     /// The defaults.
     pub fn new(dir: impl Into<PathBuf>, top: TableId) -> BuildOptions {
         let checkpoint_after = Duration::from_secs(90);
-        BuildOptions { dir: dir.into(), top, memory: None, checkpoint_after, portable: false, stop: Arc::default() }
+        BuildOptions {
+            dir: dir.into(),
+            top,
+            memory: None,
+            checkpoint_after,
+            portable: false,
+            spooled: false,
+            stop: Arc::default(),
+        }
     }
 
     fn tables(&self) -> impl Iterator<Item = TableId> + use<> {
@@ -78,6 +91,8 @@ pub enum BuildEvent<'a> {
         bytes: [u64; 2],
         /// The most memory that any rank has held, where the system says.
         peak_memory: Option<u64>,
+        /// The most scratch space that all ranks have taken, besides checkpoints.
+        scratch: u64,
         /// The bytes sent between ranks.
         traffic: u64,
     },
@@ -100,12 +115,15 @@ impl Plan {
     fn new(options: &BuildOptions, ids: &[TableId], threads: usize, ranks: usize, neighbours: usize) -> Plan {
         let free = free_memory().map(|free| free / neighbours as u64);
         let memory_available = options.memory.into_iter().chain(free).min();
-        Plan {
+        let mut plan = Plan {
             tables: ids.iter().map(|&id| Forecast::new(id, options, threads, ranks, memory_available)).collect(),
             memory_available,
             disk_available: scratch::free_disk(&options.dir).map(|free| free + scratch::bytes_in(&options.dir)),
             dir: options.dir.clone(),
-        }
+        };
+        let room = plan.disk_available.map_or(u64::MAX, |free| free.saturating_sub(plan.disk()));
+        plan.tables.iter_mut().filter(|table| table.scratch > room).for_each(Forecast::forgo_checkpoints);
+        plan
     }
 
     /// The most memory that a rank needs at any time.
@@ -200,8 +218,23 @@ pub fn build(
     let mask = cluster.total(wanted.iter().map(|id| 1 << id.seeds()).sum());
     let wanted: Vec<TableId> = options.tables().filter(|id| mask >> id.seeds() & 1 == 1).collect();
 
-    let plan =
+    let mut plan =
         Plan::new(options, &wanted, pool.current_num_threads(), cluster.ranks(), cluster.ranks_on_this_machine());
+    // Ranks may see different amounts free, but must work alike.
+    for table in &mut plan.tables {
+        if cluster.total(table.spooled.into()) > 0 && !table.spooled {
+            *table = Forecast::of(
+                table.id,
+                options,
+                (pool.current_num_threads(), cluster.ranks()),
+                plan.memory_available,
+                true,
+            );
+        }
+        if cluster.total((!table.has_room_for_checkpoints).into()) > 0 {
+            table.forgo_checkpoints();
+        }
+    }
     cluster.agree(plan.check())?;
     report(BuildEvent::Planned(&plan));
     let executor = Executor { cluster, pool, kernel: if options.portable { Kernel::Portable } else { Kernel::best() } };

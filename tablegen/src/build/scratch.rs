@@ -10,8 +10,10 @@ use std::time::Duration;
 
 const FOLDER: &str = ".building";
 const LOCK: &str = "lock";
+const SPOOL: &str = "scratch";
 
 /// Where one table's unfinished files are.
+#[derive(Clone)]
 pub struct Scratch {
     dir: PathBuf,
     id: TableId,
@@ -24,6 +26,11 @@ impl Scratch {
 
     pub fn table_file(&self, kind: Kind) -> PathBuf {
         kind.path(&self.dir, self.id).with_extension(["values-part", "distances-part"][kind as usize])
+    }
+
+    /// A file that is of no use once its build has ended.
+    pub fn spool(&self, name: &str) -> PathBuf {
+        self.dir.join(format!("{}.{name}.{SPOOL}", self.id))
     }
 
     /// The checkpoint.
@@ -94,6 +101,10 @@ impl BuildLock {
     }
 
     fn sweep(&self) {
+        let files = fs::read_dir(self.tables.join(FOLDER)).into_iter().flatten().flatten().map(|file| file.path());
+        files
+            .filter(|path| path.extension().is_some_and(|end| end == SPOOL))
+            .for_each(|path| drop(fs::remove_file(path)));
         for scratch in TableId::all().map(|id| Scratch::new(&self.tables, id)) {
             // A checkpoint's distances are gone once they have been published.
             if scratch.table_file(Kind::Distances).exists() { scratch.sweep() } else { scratch.clear() }

@@ -4,10 +4,12 @@ use super::checkpoint::{self, Stage};
 use super::output::Output;
 use super::scratch::Scratch;
 use super::section::Source;
+use super::spooled::Spooled;
+use super::store::{Bytes, Store};
 use super::usage::{peak_memory, used_memory};
 use super::{BuildEvent, BuildOptions, Forecast};
 use crate::error::BuildError;
-use crate::retro::{self, Executor, Retro, Shard, Sharding};
+use crate::retro::{self, Executor, Retro, Sharding};
 use crate::stats::{board_at, position_of};
 use crate::{published, verify};
 use kauri_tablebase::{
@@ -71,6 +73,7 @@ struct Job<'a> {
     scratch: Scratch,
     executor: Executor<'a>,
     watch: Watch<'a>,
+    store: Box<dyn Store>,
 }
 
 /// Builds and publishes one table whose lower tables are all there.
@@ -83,8 +86,14 @@ pub fn build(
 ) -> Result<(), BuildError> {
     let (id, started) = (forecast.id, Instant::now());
     let watch = Watch { id, options, cap, report, done: 0.0 };
-    let mut job =
-        Job { sharding: Sharding::new(id), forecast, scratch: Scratch::new(&options.dir, id), executor, watch };
+    let mut job = Job {
+        sharding: Sharding::new(id),
+        forecast,
+        scratch: Scratch::new(&options.dir, id),
+        executor,
+        watch,
+        store: Box::new(Bytes),
+    };
     let (bytes, traffic) = job.run().inspect_err(|error| match error {
         BuildError::Elsewhere => {}
         // Going on from the checkpoint would end the same way.
@@ -92,74 +101,111 @@ pub fn build(
         _ => job.scratch.sweep(),
     })?;
     let peak_memory = executor.cluster.gather(peak_memory().unwrap_or(0)).into_iter().max().filter(|&peak| peak > 0);
-    report(BuildEvent::Finished { id, elapsed: started.elapsed(), bytes, peak_memory, traffic });
+    let scratch = executor.cluster.total(job.store.peak_scratch());
+    drop(job);
+    report(BuildEvent::Finished { id, elapsed: started.elapsed(), bytes, peak_memory, scratch, traffic });
     Ok(())
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
     /// Returns the sizes of the two files, and the bytes sent between ranks.
     fn run(&mut self) -> Result<([u64; 2], u64), BuildError> {
         let (sharding, executor) = (self.sharding, self.executor);
-        let boards = sharding
-            .of_rank(executor.cluster.rank(), executor.cluster.ranks())
-            .map(|shard| sharding.boards(shard))
-            .sum();
-        let mut memory = retro::reserve(sharding.id, boards)?;
-        executor.pool.install(|| memory.par_extend(rayon::iter::repeat_n(0, boards)));
-        let mut retro = Retro::new(sharding, &mut memory, self.forecast.round, executor)?;
-        let mut stage = match self.resume(&mut retro) {
-            Some(stage) => stage,
-            None => self.start(&mut retro)?,
+        let (rank, ranks) = (executor.cluster.rank(), executor.cluster.ranks());
+        let retro = Retro::new(sharding, self.forecast.round, executor)?;
+        if self.forecast.spooled {
+            self.store = Box::new(Spooled::new(self.scratch.clone(), &retro, rank, ranks)?);
+        }
+        let own = || sharding.of_rank(rank, ranks).map(|shard| sharding.boards(shard));
+        let first_slice = own().step_by(self.store.slices()).sum::<usize>();
+        let bytes = own().map(|boards| self.store.bytes(boards)).sum::<usize>().max(first_slice);
+        let mut memory = retro::reserve(sharding.id, bytes)?;
+        executor.pool.install(|| memory.par_extend(rayon::iter::repeat_n(0, bytes)));
+
+        let (retro, stage) = match self.fill(retro, &mut memory, Job::resume)? {
+            (retro, None) => self.fill(retro, &mut memory, Job::start)?,
+            resumed => resumed,
         };
+        let mut stage = stage.expect("a table can always be started");
+        let mut retro = retro.bind(&mut memory, |shard| self.store.bytes(sharding.boards(shard)));
+        self.store.begin(&mut retro)?;
         let mut distances = Output::open(self.scratch.table_file(Kind::Distances), stage.header.file_bytes, executor)?;
         self.run_passes(&mut retro, &mut stage, &mut distances)?;
         self.check_resolved(&retro)?;
         let traffic = executor.cluster.total(retro.traffic());
-        Ok((self.publish(&mut retro.shards, stage.header, distances)?, traffic))
+        Ok((self.publish(&mut retro, stage.header, distances)?, traffic))
+    }
+
+    fn slice_of(&self) -> impl Fn(usize) -> usize + Sync + use<> {
+        let (ranks, slices) = (self.executor.cluster.ranks(), self.store.slices());
+        move |shard| shard / ranks % slices
+    }
+
+    /// Has `make` give each slice of the shards its states, and the store take them in. Ends if it gives no stage.
+    fn fill(
+        &mut self,
+        mut retro: Retro<'a, 'static>,
+        memory: &mut [u8],
+        make: fn(&mut Self, &mut Retro, usize) -> Result<Option<Stage>, BuildError>,
+    ) -> Result<(Retro<'a, 'static>, Option<Stage>), BuildError> {
+        let (sharding, slice_of, mut stage) = (self.sharding, self.slice_of(), None);
+        for slice in 0..self.store.slices() {
+            let mut bound =
+                retro.bind(memory, |shard| if slice_of(shard) == slice { sharding.boards(shard) } else { 0 });
+            stage = make(self, &mut bound, slice)?;
+            stage.iter().try_for_each(|stage| self.store.absorb(&mut bound, stage.pass))?;
+            retro = bound.bind(&mut [], |_| 0);
+            if stage.is_none() {
+                break;
+            }
+        }
+        Ok((retro, stage))
     }
 
     /// Goes on from a checkpoint, if every rank finds it sound.
-    fn resume(&mut self, retro: &mut Retro) -> Option<Stage> {
+    fn resume(&mut self, retro: &mut Retro, slice: usize) -> Result<Option<Stage>, BuildError> {
         let Executor { cluster, pool, .. } = self.executor;
         if cluster.total(self.scratch.checkpoint().exists().into()) == 0 {
-            return None;
+            return Ok(None);
         }
         let stage = checkpoint::load(&self.scratch, self.sharding, &mut retro.shards, self.executor).filter(|stage| {
             let check = || verify::check_unfinished(&self.scratch.table_file(Kind::Distances), &stage.header);
-            !cluster.is_first() || pool.install(check).is_ok()
+            self.store.can_pause(stage.distance) && (!cluster.is_first() || slice > 0 || pool.install(check).is_ok())
         });
         let stage = if cluster.total(stage.is_none().into()) == 0 { stage } else { None };
-        if let Some(stage) = &stage {
+        if let Some(stage) = stage.as_ref().filter(|_| slice + 1 == self.store.slices()) {
             let settled = stage.header.summary.values.iter().sum::<u64>() as f64 / self.sharding.id.boards() as f64;
             let written = f64::from(stage.pass) / f64::from(retro.grid.states.passes);
             self.watch.done = CAPTURES + PASSES * settled + DISTANCE_FILE * written;
             (self.watch.report)(BuildEvent::Resumed(self.sharding.id, self.watch.done));
-        } else {
-            if cluster.is_first() {
-                self.scratch.clear();
-            }
-            retro.reopen();
+        } else if stage.is_none() && cluster.is_first() {
+            self.scratch.clear();
         }
-        stage
+        if stage.is_none() && slice > 0 {
+            // The slices taken in so far are of no use.
+            self.store = Box::new(Bytes);
+            self.store = Box::new(Spooled::new(self.scratch.clone(), retro, cluster.rank(), cluster.ranks())?);
+        }
+        Ok(stage)
     }
 
-    /// Gives every board its best capture, reading only this rank's rows of the lower tables.
-    fn start(&mut self, retro: &mut Retro) -> Result<Stage, BuildError> {
-        let id = self.sharding.id;
+    /// Gives every board of a slice its best capture, reading only this rank's rows of the lower tables.
+    fn start(&mut self, retro: &mut Retro, slice: usize) -> Result<Option<Stage>, BuildError> {
+        let (id, slice_of) = (self.sharding.id, self.slice_of());
+        retro.each_shard(|grid, shard| {
+            shard.reopen(grid);
+            Ok(())
+        })?;
         let open = |lower| TableFile::require(&self.watch.options.dir, lower, Kind::Values);
         let files = id.lower().map(open).collect::<Result<Vec<_>, TableError>>()?;
         let width: usize = id.lower().map(TableId::columns).sum();
         let lower = |first_row: usize, rows: usize| {
             let mut values = vec![0; rows * width];
-            for (band, out) in (first_row / SIDE..).zip(values.chunks_mut(SIDE * width)) {
-                files.iter().try_fold(0, |column, file| {
-                    file.read_values(band, &mut out[column..], width).map(|()| column + file.header().id.columns())
-                })?;
-            }
+            TableFile::read_side_by_side(&files, first_row / SIDE..(first_row + rows).div_ceil(SIDE), &mut values)?;
             Ok(values)
         };
-        let mut count = self.watch.boards(CAPTURES);
-        retro.add_captures(lower, &mut |boards| {
+        let mut count = self.watch.boards(CAPTURES / self.store.slices() as f64);
+        retro.add_captures(|shard| slice_of(shard) == slice, lower, &mut |boards| {
             files.iter().for_each(TableFile::release_pages);
             count(boards)
         })?;
@@ -172,7 +218,7 @@ impl Job<'_> {
         (summary.values[0], summary.distances[0]) = (ended, ended);
         let header =
             Header { kind: Kind::Distances, id, file_bytes: HEADER_BYTES as u64, summary, sections: Vec::new() };
-        Ok(Stage { pass: 0, distance: 1, longest_win: 0, header })
+        Ok(Some(Stage { pass: 0, distance: 1, longest_win: 0, header }))
     }
 
     fn run_passes(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
@@ -183,20 +229,21 @@ impl Job<'_> {
             let done = self.watch.done;
             let long =
                 is_long(self.watch.options.checkpoint_after, self.forecast.time, done - at_start, started.elapsed());
-            if done - saved >= BETWEEN_CHECKPOINTS && self.executor.cluster.total(long.into()) > 0 {
+            let is_due = done - saved >= BETWEEN_CHECKPOINTS && self.store.can_pause(stage.distance);
+            if is_due && self.forecast.has_room_for_checkpoints && self.executor.cluster.total(long.into()) > 0 {
                 distances.sync()?;
                 checkpoint::save(
                     &self.scratch,
                     self.sharding,
                     stage,
-                    &mut retro.shards,
+                    (&*self.store, retro),
                     self.executor,
                     self.watch.job(0.0),
                 )?;
                 (self.watch.report)(BuildEvent::Checkpoint(id, done));
                 saved = done;
             }
-            let level = retro.step(stage.pass, stage.distance, &mut self.watch.boards(PASSES))?;
+            let level = self.store.step(retro, stage.pass, stage.distance, &mut self.watch.boards(PASSES))?;
             let Some(level) = level else {
                 self.end_pass(retro, stage, distances)?;
                 continue;
@@ -224,14 +271,8 @@ impl Job<'_> {
     /// Writes out the distances that the pass found, which frees the states to hold its two values.
     fn end_pass(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
         let (states, pass) = (retro.grid.states, stage.pass);
-        let (floor, afterwards) = (states.lost(), &move |band: &mut [u8]| states.close_pass(pass, band));
-        let source = Source {
-            sharding: self.sharding,
-            plane: Plane::Distances(pass),
-            symbols: stage.longest_win + 1,
-            floor,
-            afterwards,
-        };
+        let (plane, symbols) = (Plane::Distances(pass), stage.longest_win + 1);
+        let source = Source { sharding: self.sharding, plane, symbols, store: &*self.store, grid: &retro.grid };
         let progress = self.watch.job(DISTANCE_FILE / f64::from(states.passes));
         let (section, hash) = source.write(&mut retro.shards, distances, self.executor, progress)?;
         let header = &mut stage.header;
@@ -243,24 +284,22 @@ impl Job<'_> {
 
     fn check_resolved(&self, retro: &Retro) -> Result<(), BuildError> {
         let id = self.sharding.id;
-        self.executor.cluster.agree(match retro.first_unresolved() {
+        let (store, grid, shards) = (&*self.store, &retro.grid, &retro.shards);
+        let open =
+            |shard: &retro::Shard| Some((shard.first_row * id.columns() + store.first_open(grid, shard)?) as u64);
+        self.executor.cluster.agree(match self.executor.pool.install(|| shards.par_iter().find_map_first(open)) {
             Some(board) => Err(BuildError::Unresolved { id, position: position_of(board_at(id, board)) }),
             None => Ok(()),
         })
     }
 
     /// Writes the values and both headers, then makes the files visible.
-    fn publish(&mut self, shards: &mut [Shard], mut header: Header, distances: Output) -> Result<[u64; 2], BuildError> {
+    fn publish(&mut self, retro: &mut Retro, mut header: Header, distances: Output) -> Result<[u64; 2], BuildError> {
         let (id, executor) = (self.sharding.id, self.executor);
         let mut values = Output::open(self.scratch.table_file(Kind::Values), HEADER_BYTES as u64, executor)?;
-        let source = Source {
-            sharding: self.sharding,
-            plane: Plane::Values,
-            symbols: id.values().into(),
-            floor: 0,
-            afterwards: &|_| {},
-        };
-        let (section, hash) = source.write(shards, &mut values, executor, self.watch.job(VALUE_FILE))?;
+        let (plane, symbols) = (Plane::Values, id.values().into());
+        let source = Source { sharding: self.sharding, plane, symbols, store: &*self.store, grid: &retro.grid };
+        let (section, hash) = source.write(&mut retro.shards, &mut values, executor, self.watch.job(VALUE_FILE))?;
         header.summary.hash = add_hashes(header.summary.hash, hash);
         let found = header.summary.hash_text();
         if let Some(expected) = published::hash(id).filter(|&expected| expected != found) {

@@ -1,5 +1,6 @@
 //! The hot loops, each in a plain form and, for x86-64, a vector form chosen at run time.
 
+use super::counts;
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::Rules;
 use super::task::{Lookup, Matches, Task};
@@ -76,21 +77,25 @@ pub struct Ahead<'a> {
     pub states: &'a [u8],
 }
 
-/// Applies `updates`, setting the top bit of `flags` where one settles its board.
+/// Applies `updates`, setting the top bit of `flags` where one settles its board. `PACKED` states are counts.
 #[inline(never)]
-pub fn apply(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, flags: &mut [u8]) {
+pub fn apply<const PACKED: bool>(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, flags: &mut [u8]) {
     let one = |states: &mut [u8], update: u32| {
-        let state = &mut states[(update & OFFSET) as usize];
-        let [new, flag] = rules[(update >> KIND_SHIFT) as usize][usize::from(*state)].to_le_bytes();
-        *state = new;
+        let (board, rules) = ((update & OFFSET) as usize, &rules[(update >> KIND_SHIFT) as usize]);
+        if PACKED {
+            return (counts::update(states, board, |count| rules[usize::from(count)]) >> 8) as u8;
+        }
+        let [new, flag] = rules[usize::from(states[board])].to_le_bytes();
+        states[board] = new;
         flag
     };
+    let byte = |update: u32| (update & OFFSET) as usize * if PACKED { 3 } else { 8 } / 8;
     let ((groups, rest), (flag_groups, _)) = (updates.as_chunks::<8>(), flags.as_chunks_mut::<8>());
     let mut coming = ahead.boards_of.as_chunks::<8>().0.iter();
     let (mut streamed, stride) = (0, ahead.states.len().div_ceil(groups.len().max(1)));
     for (at, (&group, flags)) in groups.iter().zip(flag_groups).enumerate() {
         if let Some(&coming) = coming.next() {
-            coming.into_iter().for_each(|update| prefetch(states, (update & OFFSET) as usize));
+            coming.into_iter().for_each(|update| prefetch(states, byte(update)));
         }
         prefetch(ahead.chunk, 8 * at);
         while streamed < (at + 1) * stride {
@@ -102,7 +107,7 @@ pub fn apply(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, f
         }
     }
     let asked = 8 * groups.len().min(ahead.boards_of.len() / 8);
-    ahead.boards_of[asked..].iter().for_each(|update| prefetch(states, (update & OFFSET) as usize));
+    ahead.boards_of[asked..].iter().for_each(|&update| prefetch(states, byte(update)));
     prefetch_all(ahead.chunk.get(8 * groups.len()..).unwrap_or_default());
     prefetch_all(ahead.states.get(streamed..).unwrap_or_default());
     for (&update, flag) in rest.iter().zip(&mut flags[8 * groups.len()..]) {

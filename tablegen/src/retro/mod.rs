@@ -6,7 +6,9 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+pub mod counts;
 mod kernel;
+pub mod log;
 mod memory;
 mod shard;
 mod state;
@@ -18,7 +20,8 @@ mod updates;
 
 pub use kernel::Kernel;
 pub use shard::{Grid, Shard};
-pub use state::States;
+pub use state::{NEXT_LOST, NEXT_WON, States, TWIN_LOST};
+pub use updates::KIND_SHIFT;
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
@@ -91,9 +94,9 @@ pub struct Level {
 }
 
 /// One rank's part of a table being solved.
-pub struct Retro<'a> {
+pub struct Retro<'a, 'm> {
     pub grid: Grid,
-    pub shards: Vec<Shard<'a>>,
+    pub shards: Vec<Shard<'m>>,
     cluster: &'a dyn Cluster,
     pool: &'a rayon::ThreadPool,
     workers: Vec<Worker>,
@@ -101,14 +104,9 @@ pub struct Retro<'a> {
     round: usize,
 }
 
-impl<'a> Retro<'a> {
-    /// `memory` has a byte for each board of this rank's shards. A thread posts `round` updates a round.
-    pub fn new(
-        sharding: Sharding,
-        mut memory: &'a mut [u8],
-        round: usize,
-        executor: Executor<'a>,
-    ) -> Result<Retro<'a>, BuildError> {
+impl<'a> Retro<'a, 'static> {
+    /// Its shards have no memory yet. A thread posts `round` updates a round.
+    pub fn new(sharding: Sharding, round: usize, executor: Executor<'a>) -> Result<Self, BuildError> {
         let Executor { cluster, pool, kernel } = executor;
         let columns = unmove::columns(sharding.id.seeds());
         let reach = columns.iter().map(|column| column.reach().min(3)).collect();
@@ -119,15 +117,10 @@ impl<'a> Retro<'a> {
             columns,
             reach,
             kernel,
+            packed: false,
         };
-        let mut parts = Vec::new();
-        for number in sharding.of_rank(cluster.rank(), cluster.ranks()) {
-            let (states, rest) = memory.split_at_mut(sharding.boards(number));
-            parts.push((number, states));
-            memory = rest;
-        }
-        let shards =
-            pool.install(|| parts.into_par_iter().map(|(number, states)| Shard::new(&grid, number, states)).collect());
+        let numbers: Vec<usize> = sharding.of_rank(cluster.rank(), cluster.ranks()).collect();
+        let shards = pool.install(|| numbers.into_par_iter().map(|number| Shard::new(&grid, number)).collect());
         let worker = |_| Ok(Worker::new(sharding.shards(), reserve(sharding.id, round + sharding.overshoot())?));
         let workers = (0..pool.current_num_threads()).map(worker).collect::<Result<_, BuildError>>()?;
         Ok(Retro {
@@ -140,21 +133,26 @@ impl<'a> Retro<'a> {
             round,
         })
     }
+}
 
-    /// Forgets all that is known.
-    pub fn reopen(&mut self) {
-        let Retro { grid, shards, pool, .. } = self;
-        pool.install(|| shards.par_iter_mut().for_each(|shard| shard.reopen(grid)));
+impl<'a> Retro<'a, '_> {
+    /// Gives each shard as much of `memory` as `bytes` says of its number.
+    pub fn bind<'n>(self, mut memory: &'n mut [u8], bytes: impl Fn(usize) -> usize) -> Retro<'a, 'n> {
+        let Retro { grid, shards, cluster, pool, workers, remote, round } = self;
+        let bind = |shard: Shard| {
+            let states = memory.split_off_mut(..bytes(shard.number)).expect("the memory holds every shard");
+            shard.bind(states)
+        };
+        Retro { grid, shards: shards.into_iter().map(bind).collect(), cluster, pool, workers, remote, round }
     }
 
-    /// After the last pass: this rank's first board without a value, as row × columns + column.
-    pub fn first_unresolved(&self) -> Option<u64> {
-        let (values, columns) = (self.grid.states.values(), self.grid.columns.len());
-        let open = |shard: &&Shard| shard.states.iter().fold(0, |most, &state| state.max(most)) >= values;
-        let shards = &self.shards;
-        let shard = self.pool.install(|| shards.par_iter().find_first(open))?;
-        let offset = shard.states.iter().position(|&state| state >= values)?;
-        Some(shard.first_row as u64 * columns as u64 + offset as u64)
+    /// Does `work` on every shard that has memory, roughly in order.
+    pub fn each_shard(
+        &mut self,
+        work: impl Fn(&Grid, &mut Shard) -> Result<(), BuildError> + Sync,
+    ) -> Result<(), BuildError> {
+        let (grid, shards) = (&self.grid, self.shards.iter_mut().filter(|shard| !shard.states.is_empty()));
+        self.pool.install(|| shards.par_bridge().try_for_each(|shard| work(grid, shard)))
     }
 
     /// Bytes sent to other ranks so far.
@@ -207,10 +205,11 @@ impl<'a> Retro<'a> {
         }
     }
 
-    /// Gives every board its best capture. `lower(first_row, rows)` returns the values of those rows
-    /// in all lower tables, side by side. The work is counted in boards.
+    /// Gives every board of the `wanted` shards its best capture. `lower(first_row, rows)` returns the values of those
+    /// rows in all lower tables, side by side. The work is counted in boards.
     pub fn add_captures(
         &mut self,
+        wanted: impl Fn(usize) -> bool + Sync,
         lower: impl Fn(usize, usize) -> Result<Vec<u8>, BuildError> + Sync,
         tick: Tick,
     ) -> Result<(), BuildError> {
@@ -219,22 +218,24 @@ impl<'a> Retro<'a> {
             if grid.id.seeds() == 0 {
                 shard.post_last_moves(grid, worker);
             } else {
-                shard.post_captures(grid, &lower(shard.first_row, shard.rows())?, &captures, worker);
+                shard.post_captures(grid, &lower(shard.first_row, shard.rows())?, &captures, &wanted, worker);
             }
-            Ok(shard.states.len() as u64)
+            Ok(shard.boards(grid) as u64)
         };
         self.rounds(&self.grid.states.capture_rules(), post, tick)
     }
 
-    /// Spreads updates from the boards that `pass` settles at `distance`, which settles those one
-    /// further. Returns the former, unless there are none.
-    pub fn step(&mut self, pass: u8, distance: usize, tick: Tick) -> Result<Option<Level>, BuildError> {
+    /// Spreads updates from the frontier, which settles the boards one ply further. `fetch` may first add to a shard's
+    /// part of it. Returns the frontier's boards, unless there are none.
+    pub fn step(
+        &mut self,
+        rules: &Rules,
+        fetch: impl Fn(&Grid, &mut Shard) -> Result<(), BuildError> + Sync,
+        tick: Tick,
+    ) -> Result<Option<Level>, BuildError> {
         let (counts, first) = ([AtomicU64::new(0), AtomicU64::new(0)], AtomicU64::new(u64::MAX));
         let post = |grid: &Grid, shard: &mut Shard, worker: &mut Worker| {
-            // The first frontier is the largest by far, so it is found one shard at a time.
-            if distance == 1 {
-                shard.seed_frontier(grid, pass);
-            }
+            fetch(grid, shard)?;
             let start = shard.first_row as u64 * grid.columns.len() as u64;
             if shard.frontier.is_empty() {
                 return Ok(0);
@@ -246,7 +247,7 @@ impl<'a> Retro<'a> {
             counts.iter().zip(tally).for_each(|(count, boards)| _ = count.fetch_add(boards, Relaxed));
             Ok(tally.iter().sum())
         };
-        self.rounds(&self.grid.states.quiet_rules(pass, distance), post, tick)?;
+        self.rounds(rules, post, tick)?;
         self.shards.iter_mut().for_each(|shard| shard.frontier = std::mem::take(&mut shard.next));
         let mut boards = counts.map(AtomicU64::into_inner);
         self.cluster.sum(&mut boards);

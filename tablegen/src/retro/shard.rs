@@ -1,6 +1,7 @@
 //! A run of rows with one owner: their states, the edges into them, and their frontier.
 
 use super::kernel::{self, Ahead, Kernel};
+use super::log;
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
 use super::task::{BATCH, Edges, LANES, Lookup, Matches, Task};
@@ -20,6 +21,8 @@ pub struct Grid {
     /// [`Column::reach`] of each column, or 3 if that is less.
     pub reach: Vec<u8>,
     pub kernel: Kernel,
+    /// Whether the shards hold [`counts`](super::counts) in place of states.
+    pub packed: bool,
 }
 
 impl Grid {
@@ -64,12 +67,14 @@ pub type Captures = HashMap<u32, Vec<Capture>>;
 pub struct Shard<'a> {
     pub number: usize,
     pub first_row: usize,
-    /// A byte for each board, row by row.
+    /// A state or a count for each board, row by row.
     pub states: &'a mut [u8],
     /// The boards settled at the distance in hand, as the updates they send.
     pub frontier: Vec<u32>,
     /// Those settled at the next distance.
     pub next: Vec<u32>,
+    /// The same as a [`log`], in its place, where the shard holds counts.
+    pub log: Vec<u8>,
     edges: Vec<Edges>,
     /// One for each row, then one for each twin.
     lists: Vec<List>,
@@ -80,11 +85,11 @@ pub struct Shard<'a> {
 }
 
 impl<'a> Shard<'a> {
-    /// A shard with every move open.
-    pub fn new(grid: &Grid, number: usize, states: &'a mut [u8]) -> Shard<'a> {
+    /// A shard with no memory for its states.
+    pub fn new(grid: &Grid, number: usize) -> Shard<'a> {
         let (first_row, seeds) = (number << grid.shift, grid.id.seeds());
         let rows: Vec<[u8; 12]> =
-            (0..states.len() / grid.columns.len()).map(|row| ROWS.unrank(grid.id.cowries(), first_row + row)).collect();
+            (first_row..grid.id.rows()).take(1 << grid.shift).map(|row| ROWS.unrank(grid.id.cowries(), row)).collect();
         let mut edges = Vec::new();
         let mut list = |cowries: [u8; 12]| {
             let (mut list, mut count) = (List { start: edges.len() as u16, twin: 0, groups: [0; 4] }, 0);
@@ -111,9 +116,16 @@ impl<'a> Shard<'a> {
         }
         assert!(edges.len() <= usize::from(u16::MAX), "shards are cut small enough for 16-bit edge numbers");
         edges.shrink_to_fit();
-        let mut shard = Shard { number, first_row, states, frontier: vec![], next: vec![], edges, lists, twins };
-        shard.reopen(grid);
-        shard
+        Shard { number, first_row, states: &mut [], frontier: vec![], next: vec![], log: vec![], edges, lists, twins }
+    }
+
+    pub fn bind<'n>(self, states: &'n mut [u8]) -> Shard<'n> {
+        let Shard { number, first_row, frontier, next, log, edges, lists, twins, .. } = self;
+        Shard { number, first_row, states, frontier, next, log, edges, lists, twins }
+    }
+
+    pub fn boards(&self, grid: &Grid) -> usize {
+        self.rows() * grid.columns.len()
     }
 
     /// Forgets all that is known.
@@ -142,9 +154,16 @@ impl<'a> Shard<'a> {
     /// Posts the value of every capture that leads into these rows of the lower tables.
     ///
     /// `lower` holds their values: for each row, all lower tables side by side.
-    pub fn post_captures(&self, grid: &Grid, lower: &[u8], captures: &Captures, worker: &mut Worker) {
+    pub fn post_captures(
+        &self,
+        grid: &Grid,
+        lower: &[u8],
+        captures: &Captures,
+        wanted: impl Fn(usize) -> bool,
+        worker: &mut Worker,
+    ) {
         for (row, values) in lower.chunks(lower.len() / self.rows()).enumerate() {
-            for (target, forbidden) in self.each_edge(row) {
+            for (target, forbidden) in self.each_edge(row).filter(|&(target, _)| wanted(grid.place(target).0)) {
                 let (shard, row_offset) = grid.place(target);
                 worker.updates.clear();
                 worker.updates.extend(captures[&forbidden].iter().map(|capture| {
@@ -273,12 +292,16 @@ pub fn receive<'m, Chunks: Iterator<Item = &'m [u32]>>(
             let (states, unread) = stream.split_at(stream.len().min(share * now.len()));
             stream = unread;
             let ahead = Ahead { boards_of: if fetched { &[] } else { chunk(at + 1) }, chunk: chunk(at + 2), states };
-            kernel::apply(shard.states, rules, now, &ahead, &mut flags);
+            let apply = if grid.packed { kernel::apply::<true> } else { kernel::apply::<false> };
+            apply(shard.states, rules, now, &ahead, &mut flags);
             // Doubling would let the frontiers outgrow the forecast.
             if shard.next.capacity() - shard.next.len() < now.len() {
                 shard.next.reserve_exact(now.len() + (shard.next.len() / 4).max(updates / 4));
             }
             grid.kernel.keep_flagged(now, &flags, &mut shard.next);
+        }
+        if grid.packed {
+            log::append(std::mem::take(&mut shard.next), &mut shard.log);
         }
         (updates, fetched) = (next_updates, next.is_some());
         shards = rest;

@@ -64,7 +64,7 @@ impl States {
     }
 
     /// The arguments of [`open`](Self::open), unless the board was settled in this pass.
-    fn parts(self, state: u8) -> Option<(u8, u8)> {
+    pub(super) fn parts(self, state: u8) -> Option<(u8, u8)> {
         match state.checked_sub(self.values()) {
             None => Some((state, 0)),
             Some(open) => (state < self.lost()).then_some((open / 6, open % 6 + 1)),

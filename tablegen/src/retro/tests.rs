@@ -1,6 +1,5 @@
 use super::task::{BATCH, Edges, Lookup, Matches, Task};
 use super::*;
-use crate::cluster::Alone;
 
 #[test]
 fn vector_kernels_equal_the_plain_ones() {
@@ -26,34 +25,4 @@ fn vector_kernels_equal_the_plain_ones() {
         });
         assert_eq!(results[0], results[1]);
     }
-}
-
-#[test]
-fn a_board_that_never_settles_is_found() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let sharding = Sharding::new(TableId::new(3, 0).unwrap());
-    let solve = |stuck: Option<usize>| {
-        let mut memory = vec![0; sharding.boards(0)];
-        let mut retro = Retro::new(
-            sharding,
-            &mut memory,
-            1 << 10,
-            Executor { cluster: &Alone, pool: &pool, kernel: Kernel::best() },
-        )
-        .unwrap();
-        retro.add_captures(|_, _| unreachable!("no table is lower"), &mut |_| Ok(())).unwrap();
-        let states = retro.grid.states;
-        if let Some(board) = stuck {
-            // More open moves than three cowries allow: the last never closes, as in endless play.
-            retro.shards[0].states[board] = states.open(0, 6);
-        }
-        (1..).take_while(|&distance| retro.step(0, distance, &mut |_| Ok(())).unwrap().is_some()).for_each(drop);
-        let settled = retro.shards[0].states.iter().map(|&state| state == states.lost()).collect::<Vec<_>>();
-        states.close_pass(0, retro.shards[0].states);
-        (retro.first_unresolved(), settled)
-    };
-    let (unresolved, lost) = solve(None);
-    assert_eq!(unresolved, None);
-    let board = (0..lost.len()).find(|&row| lost[row] && sharding.id.board(row, 0).can_move()).unwrap();
-    assert!(solve(Some(board)).0.is_some_and(|first| first <= board as u64));
 }

@@ -1,4 +1,4 @@
-//! Checking one entry against its successors, by the forward rules and nothing of the generator's.
+//! Checking one entry against its successors, by the plain forward rules and nothing of the generator's.
 //!
 //! If every entry of a table and of the tables below passes, all are right. Each favourable value
 //! then has a move to a smaller distance, and every defence that keeps the value lowers it too, so
@@ -9,13 +9,6 @@ use crate::stats::position_of;
 use kauri_rules::{Board, Outcome, Value};
 use kauri_tablebase::{Kind, TableError, TableFile, TableId, Tablebase};
 
-/// Stored entries.
-pub trait Entries {
-    fn value(&mut self, board: &Board) -> Result<Value, TableError>;
-    /// The stored distance, or 0 where the value is not favourable.
-    fn distance(&mut self, board: &Board) -> Result<u16, TableError>;
-}
-
 /// Entries read as any program reads them.
 pub struct Probes<'a>(pub &'a Tablebase);
 
@@ -24,25 +17,24 @@ impl Probes<'_> {
         let id = TableId::of(board).expect("moves keep the cowries and add no seeds");
         missing(self.0.dir(), id, kind)
     }
-}
 
-impl Entries for Probes<'_> {
-    fn value(&mut self, board: &Board) -> Result<Value, TableError> {
+    fn value(&self, board: &Board) -> Result<Value, TableError> {
         self.0.board_value(board)?.ok_or_else(|| self.missing(board, Kind::Values))
     }
 
-    fn distance(&mut self, board: &Board) -> Result<u16, TableError> {
+    /// The stored distance, or 0 where the value is not favourable.
+    fn distance(&self, board: &Board) -> Result<u16, TableError> {
         Ok(self.0.stored_distance(board)?.unwrap_or(0).into())
     }
 }
 
 /// The distance of a board with an unfavourable value, from those stored for its successors.
-fn delay(entries: &mut impl Entries, board: &Board, value: Value) -> Result<u16, TableError> {
+fn delay(entries: &Probes, board: &Board, value: Value) -> Result<u16, TableError> {
     if board.must_pass() {
         return entries.distance(&board.flipped());
     }
     let mut longest = u16::from(board.can_move());
-    for sown in board.playable().map(|pit| board.sow(pit)).filter(|sown| sown.won + sown.given == 0) {
+    for sown in board.playable().map(|pit| board.sow_plain(pit)).filter(|sown| sown.won + sown.given == 0) {
         if entries.value(&sown.board)? == value.reversed() {
             longest = longest.max(1 + entries.distance(&sown.board)?);
         }
@@ -51,7 +43,7 @@ fn delay(entries: &mut impl Entries, board: &Board, value: Value) -> Result<u16,
 }
 
 /// The value and distance that a board's successors give it.
-fn derive(entries: &mut impl Entries, board: &Board) -> Result<(Value, u16), TableError> {
+fn derive(entries: &Probes, board: &Board) -> Result<(Value, u16), TableError> {
     if board.must_pass() {
         let (next, value) = (board.flipped(), entries.value(&board.flipped())?);
         let distance = if value.is_favourable() { entries.distance(&next)? } else { delay(entries, &next, value)? };
@@ -59,7 +51,7 @@ fn derive(entries: &mut impl Entries, board: &Board) -> Result<(Value, u16), Tab
     }
     let mut moves = [None; 6];
     for pit in board.playable() {
-        let sown = board.sow(pit);
+        let sown = board.sow_plain(pit);
         let next = entries.value(&sown.board)?.reversed();
         moves[pit] = Some((Value { net: next.net + sown.won as i8 - sown.given as i8, ..next }, sown));
     }
@@ -80,7 +72,7 @@ fn derive(entries: &mut impl Entries, board: &Board) -> Result<(Value, u16), Tab
 }
 
 /// Checks a board of the table in `files`, and returns its distance.
-pub fn check_board(entries: &mut impl Entries, files: &[TableFile; 2], board: &Board) -> Result<u16, TableError> {
+pub fn check_board(entries: &Probes, files: &[TableFile; 2], board: &Board) -> Result<u16, TableError> {
     let (value, distance) = derive(entries, board)?;
     let stored = entries.value(board)?;
     if stored != value {

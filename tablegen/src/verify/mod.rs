@@ -1,23 +1,44 @@
 //! Checking tables: their files, their content hash, and their entries against the rules.
 
-mod bands;
+mod deep;
 mod entry;
+mod moves;
 
 use crate::published;
 use crate::stats::board_at;
-use bands::{BandCache, decode_band};
 use entry::{Probes, check_board};
 use kauri_tablebase::{
-    DISTANCES, FileFault, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, Tablebase, add_hashes,
-    bands, free_memory, shown,
+    FileFault, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, Tablebase, add_hashes, bands,
+    free_memory, shown,
 };
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// Bands whose checksums are checked before their pages are given back.
 const SWEEP: usize = 256;
-/// What a deep check may keep unpacked where the system does not say what is free.
-const FALLBACK_CACHE: u64 = 4 << 30;
+/// What a deep check may take where the system does not say what is free.
+const FALLBACK_MEMORY: u64 = 4 << 30;
+/// Bands that are decoded together.
+const GROUP: usize = 16;
+
+/// The rows of one group of bands.
+struct Decoded {
+    first_row: usize,
+    values: Vec<u8>,
+    /// 0 where none is stored.
+    distances: Vec<u8>,
+}
+
+fn decode([value_file, distance_file]: &[TableFile; 2], group: usize) -> Result<Decoded, TableError> {
+    let (id, first_row) = (value_file.header().id, group * GROUP * SIDE);
+    let mut values = vec![0; (id.rows() - first_row).min(GROUP * SIDE) * id.columns()];
+    value_file.read_value_bands(group * GROUP..bands(id).min((group + 1) * GROUP), &mut values, id.columns())?;
+    let mut distances = Vec::with_capacity(values.len());
+    for (band, values) in (group * GROUP..).zip(values.chunks(SIDE * id.columns())) {
+        distances.extend(distance_file.read_distances(band, values)?);
+    }
+    Ok(Decoded { first_row, values, distances })
+}
 
 /// Both files of a table, if they belong together and claim the published content.
 pub(crate) fn open_pair(dir: &Path, id: TableId) -> Result<[TableFile; 2], TableError> {
@@ -101,14 +122,14 @@ pub struct Verdict {
 pub struct Verifier {
     dir: PathBuf,
     depth: Depth,
-    cache: BandCache,
+    memory: u64,
 }
 
 impl Verifier {
-    /// A deep check keeps up to `memory` bytes unpacked; by default, two thirds of what is free.
+    /// A deep check takes up to `memory` bytes; by default, two thirds of what is free.
     pub fn new(dir: &Path, depth: Depth, memory: Option<u64>) -> Verifier {
-        let memory = memory.or(free_memory().map(|free| free / 3 * 2)).unwrap_or(FALLBACK_CACHE);
-        Verifier { dir: dir.to_owned(), depth, cache: BandCache::new(memory) }
+        let memory = memory.or(free_memory().map(|free| free / 3 * 2)).unwrap_or(FALLBACK_MEMORY);
+        Verifier { dir: dir.to_owned(), depth, memory }
     }
 
     /// The tables that have a file here, and those below them, which ought to have.
@@ -137,7 +158,7 @@ impl Verifier {
         strays
     }
 
-    /// The calls of `progress` for a table add up to this.
+    /// The calls of `progress` for a table add up to about this.
     pub fn work(&self, id: TableId) -> u64 {
         match self.depth {
             Depth::Files => id.boards(),
@@ -181,14 +202,17 @@ impl Verifier {
         let id = files[0].header().id;
         match self.depth {
             Depth::Files => Ok(0),
-            Depth::Deep => self.check_all(files, progress).map(|()| id.boards()),
+            Depth::Deep => {
+                let progress = |share: f64| progress((share * (DEEP_COST * id.boards()) as f64) as u64);
+                deep::check(&self.dir, files, self.memory, &progress).map(|()| id.boards())
+            }
             Depth::Sample { boards, seed } => {
                 let tables = Tablebase::open(&self.dir)?;
                 first_fault(boards.div_ceil(256) as usize, |batch| {
                     let mut rng = fastrand::Rng::with_seed(seed ^ (batch as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
                     let count = (boards - 256 * batch as u64).min(256);
                     for _ in 0..count {
-                        check_board(&mut Probes(&tables), files, &board_at(id, rng.u64(..id.boards())))?;
+                        check_board(&Probes(&tables), files, &board_at(id, rng.u64(..id.boards())))?;
                     }
                     progress(SAMPLE_COST * count);
                     Ok(())
@@ -197,57 +221,20 @@ impl Verifier {
             }
         }
     }
-
-    fn check_all(&self, files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<(), TableError> {
-        let id = files[0].header().id;
-        let lower = id.lower().map(|lower| open_files(&self.dir, lower)).collect::<Result<Vec<_>, _>>()?;
-        let by_seeds: Vec<&[TableFile; 2]> = lower.iter().chain([files]).collect();
-        let layouts: Vec<[u8; 12]> = (0..id.columns()).map(|column| id.board(0, column).seeds()).collect();
-        let check_band = |band: usize| {
-            let (mut reader, mut histogram) = (self.cache.reader(&by_seeds), vec![0; DISTANCES + 1]);
-            let rows = band * SIDE..id.rows().min((band + 1) * SIDE);
-            for cowries in rows.clone().map(|row| id.board(row, 0).cowries()) {
-                for &seeds in &layouts {
-                    let board = kauri_rules::Board::new(seeds, cowries);
-                    histogram[usize::from(check_board(&mut reader, files, &board)?)] += 1;
-                }
-                reader.let_go();
-            }
-            progress(DEEP_COST * (rows.len() * id.columns()) as u64);
-            Ok(histogram)
-        };
-        let mut histogram = [0; DISTANCES + 1];
-        // Threads stay on neighbouring bands, which need the same successors.
-        let stride = 32 * rayon::current_num_threads();
-        for first in (0..bands(id)).step_by(stride) {
-            let results: Vec<Result<Vec<u64>, TableError>> =
-                (first..bands(id).min(first + stride)).into_par_iter().map(check_band).collect();
-            for counts in results {
-                histogram.iter_mut().zip(counts?).for_each(|(all, more)| *all += more);
-            }
-            by_seeds.iter().copied().flatten().for_each(TableFile::release_pages);
-        }
-        let summary = &files[0].header().summary;
-        let longest = check_board(&mut self.cache.reader(&by_seeds), files, &board_at(id, summary.longest))?;
-        if histogram[..DISTANCES] != summary.distances || usize::from(longest) != summary.longest_distance() {
-            return Err(files[0].damaged("the distance statistics in its header are wrong".into()));
-        }
-        Ok(())
-    }
 }
 
 /// What checking a board against the rules costs, in boards decoded: in order, and at random.
-const DEEP_COST: u64 = 12;
+const DEEP_COST: u64 = 3;
 const SAMPLE_COST: u64 = 10_000;
 
 /// Decodes a whole table, for its content hash and its value counts.
 fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Summary, TableError> {
     let id = files[0].header().id;
-    let band = |band: usize| {
-        let [values, distances] = decode_band(files, band)?;
+    let group = |group: usize| {
+        let Decoded { first_row, values, distances } = decode(files, group)?;
         let (mut summary, mut plane) = (Box::<Summary>::default(), vec![0; id.columns()]);
         for (row, (values, distances)) in
-            (band * SIDE..).zip(values.chunks(id.columns()).zip(distances.chunks(id.columns())))
+            (first_row..).zip(values.chunks(id.columns()).zip(distances.chunks(id.columns())))
         {
             summary.hash = add_hashes(summary.hash, Plane::Values.hash(row, values));
             values.iter().for_each(|&value| summary.values[usize::from(value)] += 1);
@@ -259,17 +246,18 @@ fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Su
                 summary.hash = add_hashes(summary.hash, Plane::Distances(nth).hash(row, &plane));
             }
         }
-        if band.is_multiple_of(SWEEP) {
+        if group.is_multiple_of(4) {
             files.iter().for_each(TableFile::release_pages);
         }
         progress(values.len() as u64);
         Ok(summary)
     };
-    let summary = (0..bands(id)).into_par_iter().map(band).try_reduce(Box::default, |mut all, more| {
-        all.hash = add_hashes(all.hash, more.hash);
-        all.values.iter_mut().zip(more.values).for_each(|(all, more)| *all += more);
-        Ok(all)
-    });
+    let summary =
+        (0..bands(id).div_ceil(GROUP)).into_par_iter().map(group).try_reduce(Box::default, |mut all, more| {
+            all.hash = add_hashes(all.hash, more.hash);
+            all.values.iter_mut().zip(more.values).for_each(|(all, more)| *all += more);
+            Ok(all)
+        });
     summary.map(|summary| *summary)
 }
 

@@ -1,0 +1,209 @@
+//! The store for little memory: three bits a board, and all else in scratch files that are streamed in row order.
+//!
+//! Each value has a *set* of boards, as a bitmap for each shard. Until the value's pass, those are the boards whose best
+//! capture is worth it; afterwards, the boards that have it. A pass writes each frontier to its *log*, from which the
+//! distances and its two new sets are made when it ends.
+
+use super::scratch::Scratch;
+use super::spool::{Meter, Spool};
+use super::store::{ShardStates, Store};
+use crate::error::BuildError;
+use crate::retro::{Grid, KIND_SHIFT, Level, NEXT_LOST, NEXT_WON, Retro, Shard, TWIN_LOST, Tick, counts, log};
+use kauri_rules::set_bits;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A slice's bytes must fit in the memory of all counts.
+pub const SLICES: usize = 3;
+
+/// Stands for a board that is in no set.
+const NO_SET: u8 = u8::MAX;
+
+pub struct Spooled {
+    scratch: Scratch,
+    meter: Arc<Meter>,
+    /// This rank's number and that of all, and its shards.
+    rank: usize,
+    ranks: usize,
+    shards: usize,
+    sets: Vec<Spool>,
+    /// The counts until they are loaded, and then the log of the pass in hand.
+    log: Spool,
+    /// The distance of the last frontier in the log.
+    logged: usize,
+    made: usize,
+}
+
+/// The boards of a bitmap.
+fn members(bitmap: &[u8]) -> impl Iterator<Item = usize> {
+    let words = bitmap.as_chunks().0.iter().zip((0..).step_by(64));
+    words.flat_map(|(&word, start)| set_bits(u64::from_le_bytes(word)).map(move |bit| start + bit))
+}
+
+/// The bitmap of the boards that have this state.
+fn bitmap(grid: &Grid, states: &[u8], wanted: u8) -> Vec<u8> {
+    states
+        .chunks(64)
+        .map(|states| grid.kernel.find(states, [wanted; 2]).to_le_bytes())
+        .collect::<Vec<_>>()
+        .into_flattened()
+}
+
+impl Spooled {
+    pub fn new(scratch: Scratch, retro: &Retro, rank: usize, ranks: usize) -> Result<Spooled, BuildError> {
+        let (meter, shards) = (Arc::default(), retro.shards.len());
+        let log = Spool::new(&scratch, &format!("{rank}-0"), &meter)?;
+        let mut spooled = Spooled { scratch, meter, rank, ranks, shards, sets: Vec::new(), log, logged: 0, made: 0 };
+        spooled.sets = (0..retro.grid.states.values()).map(|_| spooled.spool()).collect::<Result<_, _>>()?;
+        Ok(spooled)
+    }
+
+    fn spool(&mut self) -> Result<Spool, BuildError> {
+        self.made += 1;
+        Spool::new(&self.scratch, &format!("{}-{}", self.rank, self.made), &self.meter)
+    }
+
+    fn piece(&self, shard: &Shard) -> usize {
+        shard.number / self.ranks
+    }
+
+    fn frontier_piece(&self, shard: &Shard, distance: usize) -> usize {
+        (distance - 1) * self.shards + self.piece(shard)
+    }
+
+    fn set(&self, grid: &Grid, shard: &Shard, value: u8) -> Result<Vec<u8>, BuildError> {
+        self.sets[usize::from(value)].read_packed(self.piece(shard), 8 * shard.boards(grid).div_ceil(64))
+    }
+
+    /// Settles the boards at distance 1, and logs them. All must be settled before any sends its updates.
+    fn seed(&mut self, retro: &mut Retro, pass: u8) -> Result<(), BuildError> {
+        let won = retro.grid.states.won_value(pass);
+        self.log = self.spool()?;
+        retro.each_shard(|grid, shard| {
+            let mut frontier = Vec::new();
+            for (value, kind) in [(pass, NEXT_LOST), (won, NEXT_WON)] {
+                for board in members(&self.set(grid, shard, value)?) {
+                    counts::update(shard.states, board, |count| {
+                        let left = if kind == NEXT_WON { 0 } else { count.saturating_sub(1) };
+                        frontier.extend((count > 0 && left == 0).then_some(kind << KIND_SHIFT | board as u32));
+                        left.into()
+                    });
+                }
+            }
+            let mut coded = Vec::new();
+            log::append(frontier, &mut coded);
+            self.log.write(self.frontier_piece(shard, 1), &coded)
+        })?;
+        for value in [pass, won] {
+            self.sets[usize::from(value)] = self.spool()?;
+        }
+        Ok(())
+    }
+}
+
+impl Store for Spooled {
+    fn slices(&self) -> usize {
+        SLICES
+    }
+
+    fn bytes(&self, boards: usize) -> usize {
+        counts::bytes(boards)
+    }
+
+    fn absorb(&mut self, retro: &mut Retro, pass: u8) -> Result<(), BuildError> {
+        let states = retro.grid.states;
+        let split: [(u8, Option<u8>); 256] = std::array::from_fn(|state| states.split(pass, state as u8));
+        let (count_of, set_of) = (split.map(|(count, _)| count), split.map(|(_, set)| set.unwrap_or(NO_SET)));
+        retro.each_shard(|grid, shard| {
+            let mut packed = vec![0; counts::bytes(shard.states.len())];
+            for (states, packed) in shard.states.chunks_mut(64).zip(packed.chunks_mut(24)) {
+                let mut each = [0; 64];
+                for (state, count) in states.iter_mut().zip(&mut each) {
+                    (*count, *state) = (count_of[usize::from(*state)], set_of[usize::from(*state)]);
+                }
+                counts::pack(&each[..states.len()], packed);
+            }
+            let write =
+                |(set, value): (&Spool, u8)| set.write_packed(self.piece(shard), &bitmap(grid, shard.states, value));
+            self.sets.iter().zip(0..).try_for_each(write)?;
+            self.log.write_packed(self.piece(shard), &packed)
+        })
+    }
+
+    fn begin(&mut self, retro: &mut Retro) -> Result<(), BuildError> {
+        retro.grid.packed = true;
+        retro.each_shard(|_, shard| {
+            let packed = self.log.read_packed(self.piece(shard), shard.states.len())?;
+            shard.states[..packed.len()].copy_from_slice(&packed);
+            shard.states[packed.len()..].fill(0);
+            Ok(())
+        })
+    }
+
+    fn can_pause(&self, distance: usize) -> bool {
+        distance == 1
+    }
+
+    fn step(&mut self, retro: &mut Retro, pass: u8, distance: usize, tick: Tick) -> Result<Option<Level>, BuildError> {
+        if distance == 1 {
+            self.seed(retro, pass)?;
+        }
+        let fetch = |_: &Grid, shard: &mut Shard| {
+            let coded = self.log.read(self.frontier_piece(shard, distance))?;
+            shard.frontier.reserve(coded.len());
+            log::read(&coded, |kind, offset| {
+                shard.frontier.extend((kind < TWIN_LOST).then_some(kind << KIND_SHIFT | offset))
+            });
+            Ok(())
+        };
+        let level = retro.step(&counts::rules(), fetch, tick)?;
+        self.logged = distance + 1;
+        for shard in &mut retro.shards {
+            self.log.write(self.frontier_piece(shard, self.logged), &std::mem::take(&mut shard.log))?;
+        }
+        Ok(level)
+    }
+
+    fn states<'s>(&self, grid: &Grid, shard: &'s Shard, pass: u8) -> ShardStates<'s> {
+        let (states, mut each) = (grid.states, vec![0; shard.boards(grid)]);
+        if pass < states.passes {
+            counts::unpack(shard.states, &mut each);
+        }
+        let mut joined: Vec<u8> = each.iter().map(|&count| states.open(0, count)).collect();
+        for value in 0..states.values() {
+            let is_final = value < pass || value >= states.values() - pass;
+            for board in members(&self.set(grid, shard, value)?).filter(|&board| is_final || each[board] > 0) {
+                joined[board] = states.joined(each[board], value);
+            }
+        }
+        Ok(joined.into())
+    }
+
+    fn settled<'s>(&self, grid: &Grid, shard: &'s Shard) -> ShardStates<'s> {
+        let (lost, mut states) = (grid.states.lost(), vec![0; shard.boards(grid)]);
+        for step in 1..=self.logged {
+            log::read(&self.log.read(self.frontier_piece(shard, step))?, |kind, offset| {
+                // A twin is logged a step late. Odd kinds are those of won boards.
+                let distance = (step - usize::from(kind >= TWIN_LOST)) * (kind as usize & 1);
+                states[offset as usize] = lost + distance as u8;
+            });
+        }
+        Ok(states.into())
+    }
+
+    fn close(&self, grid: &Grid, shard: &mut Shard, pass: u8, mut made: Vec<u8>) -> Result<(), BuildError> {
+        let lost = grid.states.lost();
+        made.iter_mut().for_each(|state| *state = (lost + 1).min(*state));
+        [(pass, lost), (grid.states.won_value(pass), lost + 1)].into_iter().try_for_each(|(value, state)| {
+            self.sets[usize::from(value)].write_packed(self.piece(shard), &bitmap(grid, &made, state))
+        })
+    }
+
+    fn first_open(&self, _: &Grid, shard: &Shard) -> Option<usize> {
+        counts::first_open(shard.states)
+    }
+
+    fn peak_scratch(&self) -> u64 {
+        self.meter.peak.load(Relaxed)
+    }
+}

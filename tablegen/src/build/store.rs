@@ -1,0 +1,134 @@
+//! Where a table's states are kept while it is solved. The analysis is the same in either store.
+
+use crate::error::BuildError;
+use crate::retro::{Grid, Level, Retro, Shard, Tick};
+use std::borrow::Cow;
+
+/// A byte for each board of a shard, as `retro::state` defines it.
+pub type ShardStates<'s> = Result<Cow<'s, [u8]>, BuildError>;
+
+pub trait Store: Sync {
+    /// The states are first made as bytes, for one of this many slices of the shards at a time.
+    fn slices(&self) -> usize;
+
+    /// The memory of a shard with this many boards.
+    fn bytes(&self, boards: usize) -> usize;
+
+    /// Takes in the shards that have states, which are those at the start of `pass`.
+    fn absorb(&mut self, retro: &mut Retro, pass: u8) -> Result<(), BuildError>;
+
+    /// Fills every shard's own memory, once all slices are absorbed.
+    fn begin(&mut self, retro: &mut Retro) -> Result<(), BuildError>;
+
+    /// Whether a checkpoint can be written, and gone on from, before the step at `distance`.
+    fn can_pause(&self, distance: usize) -> bool;
+
+    /// See [`Retro::step`].
+    fn step(&mut self, retro: &mut Retro, pass: u8, distance: usize, tick: Tick) -> Result<Option<Level>, BuildError>;
+
+    /// The states where a checkpoint can be written in `pass`, or the values after the last.
+    fn states<'s>(&self, grid: &Grid, shard: &'s Shard, pass: u8) -> ShardStates<'s>;
+
+    /// After a pass's last step: states that are right for the boards it settled, and no higher than theirs for others.
+    fn settled<'s>(&self, grid: &Grid, shard: &'s Shard) -> ShardStates<'s>;
+
+    /// Gives the boards that `pass` settled their values. `made` is what [`settled`](Self::settled) gave, unless that
+    /// was the shard's own memory.
+    fn close(&self, grid: &Grid, shard: &mut Shard, pass: u8, made: Vec<u8>) -> Result<(), BuildError>;
+
+    /// After the last pass: the first board of a shard that has no value.
+    fn first_open(&self, grid: &Grid, shard: &Shard) -> Option<usize>;
+
+    /// The most scratch space that it has taken.
+    fn peak_scratch(&self) -> u64;
+}
+
+/// A byte of memory for each board, and no scratch files.
+pub struct Bytes;
+
+impl Store for Bytes {
+    fn slices(&self) -> usize {
+        1
+    }
+
+    fn bytes(&self, boards: usize) -> usize {
+        boards
+    }
+
+    fn absorb(&mut self, _: &mut Retro, _: u8) -> Result<(), BuildError> {
+        Ok(())
+    }
+
+    fn begin(&mut self, _: &mut Retro) -> Result<(), BuildError> {
+        Ok(())
+    }
+
+    fn can_pause(&self, _: usize) -> bool {
+        true
+    }
+
+    fn step(&mut self, retro: &mut Retro, pass: u8, distance: usize, tick: Tick) -> Result<Option<Level>, BuildError> {
+        // The first frontier is the largest by far, so it is found one shard at a time.
+        let fetch = |grid: &Grid, shard: &mut Shard| {
+            if distance == 1 {
+                shard.seed_frontier(grid, pass);
+            }
+            Ok(())
+        };
+        retro.step(&retro.grid.states.quiet_rules(pass, distance), fetch, tick)
+    }
+
+    fn states<'s>(&self, grid: &Grid, shard: &'s Shard, _: u8) -> ShardStates<'s> {
+        self.settled(grid, shard)
+    }
+
+    fn settled<'s>(&self, _: &Grid, shard: &'s Shard) -> ShardStates<'s> {
+        Ok(Cow::Borrowed(shard.states))
+    }
+
+    fn close(&self, grid: &Grid, shard: &mut Shard, pass: u8, _: Vec<u8>) -> Result<(), BuildError> {
+        grid.states.close_pass(pass, shard.states);
+        Ok(())
+    }
+
+    fn first_open(&self, grid: &Grid, shard: &Shard) -> Option<usize> {
+        let (values, highest) = (grid.states.values(), shard.states.iter().fold(0, |most, &state| state.max(most)));
+        (highest >= values).then(|| shard.states.iter().position(|&state| state >= values))?
+    }
+
+    fn peak_scratch(&self) -> u64 {
+        0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::scratch::Scratch;
+    use crate::build::spooled::Spooled;
+    use crate::cluster::Alone;
+    use crate::retro::{Executor, Kernel, Sharding};
+    use kauri_tablebase::TableId;
+
+    #[test]
+    fn a_board_that_never_settles_is_found_in_either_store() {
+        let (dir, pool) =
+            (tempfile::tempdir().unwrap(), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+        std::fs::create_dir(dir.path().join(".building")).unwrap();
+        let sharding = Sharding::new(TableId::new(1, 1).unwrap());
+        for (is_spooled, stuck) in [(false, None), (false, Some(100)), (true, None), (true, Some(100))] {
+            let (mut memory, executor) =
+                (vec![0; 1000], Executor { cluster: &Alone, pool: &pool, kernel: Kernel::best() });
+            let mut retro = Retro::new(sharding, 1 << 10, executor).unwrap().bind(&mut memory, |_| sharding.boards(0));
+            let mut spooled = Spooled::new(Scratch::new(dir.path(), sharding.id), &retro, 0, 1).unwrap();
+            let store: &mut dyn Store = if is_spooled { &mut spooled } else { &mut Bytes };
+            // Every board has its value, but for one with a move that never closes, as in endless play.
+            let states = retro.grid.states;
+            stuck.into_iter().for_each(|board: usize| retro.shards[0].states[board] = states.open(0, 1));
+            store.absorb(&mut retro, 1).unwrap();
+            store.begin(&mut retro).unwrap();
+            assert!(store.step(&mut retro, 1, 1, &mut |_| Ok(())).unwrap().is_none());
+            assert_eq!(store.first_open(&retro.grid, &retro.shards[0]), stuck);
+        }
+    }
+}

@@ -8,7 +8,8 @@
 mod common;
 
 use common::{KAURI, measure};
-use kauri_tablebase::{TableId, huge_vec};
+use kauri_system::huge_vec;
+use kauri_tablebase::TableId;
 use serde_json::Value;
 use std::process::Command;
 use std::time::Instant;

@@ -57,6 +57,7 @@ fn serve() {
         round(&server, "query, positions asked before", popular);
         round(&server, "probe, new positions", probed);
         round(&server, "query, new positions", queried);
+        round(&server, "query, new positions, line=0", |number| queried(number) + "&line=0");
     }
     let mut searchers = [server.connect(), server.connect()];
     for searcher in &mut searchers {

@@ -46,7 +46,9 @@ pub fn build(error: &BuildError) -> String {
         BuildError::Memory { .. } => {
             format!("{error}\n  --memory sets the limit, and --dry-run shows what each table needs")
         }
-        BuildError::Write { .. } | BuildError::Disk { .. } => format!("{error}\n  --tables chooses the directory"),
+        BuildError::Write { .. } | BuildError::Lock { .. } | BuildError::Disk { .. } => {
+            format!("{error}\n  --tables chooses the directory")
+        }
         _ => error.to_string(),
     }
 }

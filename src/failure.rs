@@ -10,6 +10,17 @@ pub const BAD_INPUT: u8 = 2;
 /// A damaged or missing table, an I/O failure, or too little memory or disk.
 pub const RESOURCE: u8 = 3;
 
+/// What is said when the system refuses memory that there is no doing without.
+pub const NO_MEMORY: &str =
+    "error: the system refused more memory\n  free some, raise the limit (ulimit -v), or lower --threads and --hash\n";
+
+/// The failure to start a thread, for which the system gives one code whatever it lacks.
+pub fn no_thread(error: impl std::fmt::Display) -> Failure {
+    Failure::Resource(format!(
+        "cannot start a thread, for want of memory or through a limit on threads: {error}\n  raise the limits (ulimit -v, -u), or lower --threads"
+    ))
+}
+
 /// What every command returns.
 pub type Exit = Result<ExitCode, Failure>;
 

@@ -61,6 +61,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    kauri_system::spare_address_space();
+    kauri_system::on_refused_memory(failure::NO_MEMORY, failure::RESOURCE);
     let result = match Cli::parse().command {
         Command::Query(args) => query::run(&args),
         Command::Solve(args) => solve::run(&args),

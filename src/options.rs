@@ -53,10 +53,7 @@ impl ThreadsFlag {
 
     pub fn pool(self) -> Result<rayon::ThreadPool, Failure> {
         let count = self.count();
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(count)
-            .build()
-            .map_err(|error| Failure::Resource(format!("cannot start {count} threads: {error}; lower --threads")))
+        rayon::ThreadPoolBuilder::new().num_threads(count).build().map_err(crate::failure::no_thread)
     }
 }
 

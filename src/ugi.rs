@@ -25,6 +25,20 @@ pub struct Go {
     pub complaint: Option<String>,
 }
 
+/// Why a `position` command gives no game.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BadGame {
+    pub cause: String,
+    /// The position in which an illegal move was made, if that is the cause.
+    pub last: Option<Position>,
+}
+
+impl From<String> for BadGame {
+    fn from(cause: String) -> BadGame {
+        BadGame { cause, last: None }
+    }
+}
+
 /// What a client tells an engine.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -37,7 +51,7 @@ pub enum Command {
         value: String,
     },
     /// The positions of the game so far, or why there are none.
-    Position(Result<Vec<Position>, String>),
+    Position(Result<Vec<Position>, BadGame>),
     Go(Go),
     Stop,
     Query(String),
@@ -58,12 +72,12 @@ fn has_passed(position: &Position) -> bool {
     position.seeds_on_board() > 0 && position.cowries()[other..other + 6] == [0; 6]
 }
 
-fn game(text: &str, reduced: bool) -> Result<Vec<Position>, String> {
+fn game(text: &str, reduced: bool) -> Result<Vec<Position>, BadGame> {
     let (setup, moves) = text.split_once("moves").unwrap_or((text, ""));
     let mut position = match split(setup) {
         ("startpos", "") | ("fen", "startpos") => Position::START,
         ("fen", fen) => Position::read(fen, reduced).map_err(|error| error.to_string())?.0,
-        _ => return Err("expected \"startpos\" or \"fen POSITION\", then \"moves\"".into()),
+        _ => return Err("expected \"startpos\" or \"fen POSITION\", then \"moves\"".to_owned().into()),
     };
     let mut game = vec![position];
     for word in moves.split_whitespace() {
@@ -71,9 +85,9 @@ fn game(text: &str, reduced: bool) -> Result<Vec<Position>, String> {
         if ["pass", "0000"].contains(&word) && has_passed(&position) {
             continue;
         }
-        let ply = game.len();
-        let played = word.parse().map_err(|_| format!("ply {ply}: \"{}\" is not a pit", printable(word, 24)))?;
-        position = position.try_play(played).map_err(|reason| format!("ply {ply}: {reason}"))?.position;
+        let illegal = |why: String| BadGame { cause: format!("ply {}: {why}", game.len()), last: Some(position) };
+        let played = word.parse().map_err(|_| illegal(format!("\"{}\" is not a pit", printable(word, 24))))?;
+        position = position.try_play(played).map_err(|reason| illegal(reason.to_string()))?.position;
         game.push(position);
     }
     Ok(game)

@@ -144,8 +144,10 @@ fn what_cannot_fit_is_refused_before_it_starts() {
     let forecast = |ranks| {
         in_dir(dir.path(), &format!("build --seeds 8 --dry-run --json --ranks {ranks}")).exits(0).json().remove(0)
     };
-    let (one, many) = (forecast(1), forecast(64));
-    assert!(many["memory_bytes"].as_u64().unwrap() * 20 < one["memory_bytes"].as_u64().unwrap());
+    let (one, many) = (forecast("1"), forecast("64 --machines 64"));
+    assert!(many["memory_bytes"].as_u64().unwrap() * 10 < one["memory_bytes"].as_u64().unwrap());
+    let available = |plan: &serde_json::Value| plan["memory_available_bytes"].as_u64().unwrap();
+    assert!(available(&forecast("64")) * 20 < available(&many), "ranks of one machine share its memory");
     assert!(one["traffic_bytes"] == 0 && many["traffic_bytes"].as_u64() > one["disk_bytes"].as_u64());
 }
 
@@ -161,9 +163,17 @@ fn the_disk_forecast_is_within_a_fifth() {
 
 #[cfg(not(feature = "mpi"))]
 #[test]
-fn an_mpi_launcher_is_refused_with_the_remedy() {
-    let refusal = run(kauri().arg("build").env("OMPI_COMM_WORLD_SIZE", "2"), "").exits(2);
-    assert!(refusal.stderr.contains("--features mpi"));
+fn several_tasks_are_refused_with_the_remedy() {
+    for (name, one, several) in [
+        ("OMPI_COMM_WORLD_SIZE", "1", "2"),
+        ("PMI_SIZE", "1", "2"),
+        ("PMIX_RANK", "0", "1"),
+        ("SLURM_NTASKS", "1", "4"),
+    ] {
+        let launch = |value| run(kauri().args(["build", "--dry-run"]).env(name, value), "");
+        launch(one).exits(0);
+        assert!(launch(several).exits(2).stderr.contains("--features mpi"));
+    }
 }
 
 #[test]

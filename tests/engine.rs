@@ -107,6 +107,21 @@ fn an_infinite_search_answers_others_and_waits_for_stop() {
 }
 
 #[test]
+fn only_stop_or_another_go_ends_an_infinite_search() {
+    let mut engine = Session::start();
+    let lines = "go infinite\nsetoption name hash value 2\nposition startpos moves f\nquery p1turn\nisready";
+    let mut said = engine.ask(lines, "readyok");
+    said.extend(engine.ask("ugi", "ugiok"));
+    assert!(
+        said.contains(&"response false".into()) && said.iter().any(|line| line.contains("hash type spin default 2 "))
+    );
+    assert!(!said.iter().any(|line| line.starts_with("bestmove")), "{said:?}");
+    assert_eq!(engine.word("stop", "bestmove").parse::<kauri_solver::Move>().unwrap().side(), Side::South);
+    let said = engine.ask("go depth 999\ngo depth 999\nisready", "readyok");
+    assert!(!said.iter().any(|line| line.starts_with("bestmove")), "{said:?}");
+}
+
+#[test]
 fn a_script_gets_one_move_for_each_go() {
     let moves = |script: &str| {
         let output = run(kauri().args(["engine", "--hash", "1MiB", "--no-book"]), script).exits(0).stdout;
@@ -130,6 +145,14 @@ fn queries_follow_passes_and_the_end() {
     assert_eq!(state(&format!("startpos moves {TO_A_PASS}")), ["true", "false", "none"]);
     assert_eq!(state(&format!("startpos moves {TO_A_PASS} pass b")), ["true", "false", "none"]);
     assert_eq!(state("startpos moves f D e F b D d E c C a B a B b D d F"), ["true", "true", "p2win"]);
+    for (forfeit, expected) in [
+        ("startpos moves f D f", ["true", "true", "p2win"]),
+        ("startpos moves f 0000 e", ["false", "true", "p1win"]),
+        ("startpos moves f D e F b D d E c C a B a B b D d F z", ["true", "true", "p2win"]),
+        ("fen nonsense", ["true", "true", "none"]),
+    ] {
+        assert_eq!(state(forfeit), expected, "{forfeit}");
+    }
     assert_eq!(state("fen 0:12,0:0,0:0,0:0,0:0,0:0/0:0,0:0,0:0,0:0,0:0,0:0 30-30 n"), ["false", "true", "p1win"]);
     assert_eq!(engine.word("go depth 1", "bestmove"), "0000");
 }

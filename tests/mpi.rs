@@ -79,3 +79,13 @@ fn one_rank_short_of_disk_or_memory_ends_the_job_with_one_message() {
         assert!(files(dir.path()).iter().all(|(name, bytes)| name.starts_with('.') || reference[name] == *bytes));
     }
 }
+
+#[test]
+fn a_world_smaller_than_the_launcher_announced_is_refused() {
+    let dir = tempfile::tempdir().unwrap();
+    // As under the launcher of another library, which this one does not join.
+    let mut alone = common::kauri();
+    alone.env("PMI_SIZE", "3").args(["build", "--tables"]).arg(dir.path());
+    assert!(run(&mut alone, "").exits(2).stderr.contains("started 3 tasks, but MPI joined 1"));
+    assert!(files(dir.path()).is_empty());
+}

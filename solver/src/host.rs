@@ -6,7 +6,8 @@ use crate::limits::Limits;
 use crate::tables::Tables;
 use kauri_prover::{Clock, Endgames, HashTable, Node};
 use kauri_rules::{Outcome, Position, Side};
-use kauri_tablebase::{TableError, advise_huge_pages, free_memory};
+use kauri_system::{advise_huge_pages, free_memory};
+use kauri_tablebase::TableError;
 use std::sync::OnceLock;
 use std::time::Instant;
 

@@ -11,9 +11,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 pub fn show(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit {
-    let threads = args.threads.or(launch::threads_for_rank(cluster)).count();
     let ranks = args.ranks.map_or(cluster.ranks(), |ranks| ranks as usize);
-    let plan = kauri_tablegen::plan(options, threads, ranks);
+    let shared = |ranks: u32| ranks.div_ceil(args.machines.unwrap_or(1)) as usize;
+    let neighbours = args.ranks.map_or(cluster.ranks_on_this_machine(), shared);
+    let threads = args.threads.or(launch::threads_for_rank(neighbours)).count();
+    let plan = kauri_tablegen::plan(options, threads, ranks, neighbours);
     let time: Duration = plan.tables.iter().map(|table| table.time).sum();
     let traffic: u64 = plan.tables.iter().map(|table| table.traffic).sum();
     let refusal = plan.check().err();

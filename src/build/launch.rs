@@ -3,26 +3,59 @@
 use crate::failure::{Exit, Failure};
 use kauri_tablegen::{Alone, Cluster};
 
-/// Set by Open MPI's `mpirun`, by MPICH's, and by Slurm's `srun` with PMI or PMIx.
-const LAUNCHER_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK"];
+/// Slurm numbers the steps of batch scripts and interactive shells from here. They are one process, whatever the job has.
+const SPECIAL_STEPS: usize = 0xffff_fff0;
+
+/// How many processes a launcher says that it has started.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Launched {
+    Exactly(usize),
+    /// PMIx alone gives no size, but only this process's rank.
+    AtLeast(usize),
+}
+
+/// Open MPI's `mpirun` and MPICH's come first, since either may run inside a Slurm job.
+fn launched(variable: impl Fn(&str) -> Option<String>) -> Launched {
+    let number = |name| variable(name)?.trim().parse::<usize>().ok();
+    let is_script = number("SLURM_STEP_ID").map_or(number("SLURM_JOB_ID").is_some(), |step| step >= SPECIAL_STEPS);
+    let tasks = number("SLURM_STEP_NUM_TASKS").or(number("SLURM_NTASKS")).filter(|_| !is_script);
+    match (number("OMPI_COMM_WORLD_SIZE").or(number("PMI_SIZE")).or(tasks), number("PMIX_RANK")) {
+        (None, Some(rank)) => Launched::AtLeast(rank.saturating_add(1)),
+        (size, _) => Launched::Exactly(size.unwrap_or(1)),
+    }
+}
 
 /// Runs `job` on the ranks that were launched together with this process.
 pub fn with_cluster(job: impl FnOnce(&dyn Cluster) -> Exit) -> Exit {
-    if LAUNCHER_VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) { as_rank(job) } else { job(&Alone) }
+    match launched(|name| std::env::var(name).ok()) {
+        Launched::Exactly(0 | 1) => job(&Alone),
+        Launched::AtLeast(1) if cfg!(not(feature = "mpi")) => job(&Alone),
+        launched => as_rank(launched, job),
+    }
 }
 
 #[cfg(not(feature = "mpi"))]
-fn as_rank(_: impl FnOnce(&dyn Cluster) -> Exit) -> Exit {
+fn as_rank(_: Launched, _: impl FnOnce(&dyn Cluster) -> Exit) -> Exit {
     Err(Failure::Input(
-        "this kauri was started by an MPI launcher but built without MPI\n  \
-         start it on its own, or reinstall it with: cargo install --path . --features mpi"
+        "this kauri was started as one of several tasks, but built without MPI\n  \
+         start one task, or reinstall it with: cargo install --path . --features mpi"
             .into(),
     ))
 }
 
 #[cfg(feature = "mpi")]
-fn as_rank(job: impl FnOnce(&dyn Cluster) -> Exit) -> Exit {
-    let mpi = kauri_tablegen::Mpi::join().ok_or_else(|| Failure::Resource("cannot start MPI".into()))?;
+fn as_rank(launched: Launched, job: impl FnOnce(&dyn Cluster) -> Exit) -> Exit {
+    let no_threads =
+        "cannot start MPI with MPI_THREAD_FUNNELED\n  use an MPI library that was built with thread support";
+    let mpi = kauri_tablegen::Mpi::join().ok_or_else(|| Failure::Resource(no_threads.into()))?;
+    let (Launched::Exactly(tasks) | Launched::AtLeast(tasks)) = launched;
+    if mpi.ranks() < tasks || (mpi.ranks() > tasks && launched == Launched::Exactly(tasks)) {
+        return Err(Failure::Input(format!(
+            "the launcher started {tasks} tasks, but MPI joined {} of them\n  \
+             use the mpirun of the library that kauri was built with, or srun with --mpi=pmix",
+            mpi.ranks()
+        )));
+    }
     // The other ranks may be waiting for this one, so any failure must end them all.
     let failure = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| job(&mpi))) {
         Ok(Err(Failure::Input(message) | Failure::Resource(message))) => message,
@@ -39,12 +72,32 @@ pub fn await_the_end(cluster: &dyn Cluster) {
 }
 
 /// The cores this process may use, but no more than its share of the machine's.
-pub fn threads_for_rank(cluster: &dyn Cluster) -> usize {
+pub fn threads_for_rank(neighbours: usize) -> usize {
     let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-    #[cfg(unix)]
-    // SAFETY: `sysconf` only reads a setting.
-    let cores = usize::try_from(unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }).unwrap_or(allowed);
-    #[cfg(not(unix))]
-    let cores = allowed;
-    allowed.min(cores / cluster.ranks_on_this_machine()).max(1)
+    allowed.min(kauri_system::cores().unwrap_or(allowed) / neighbours).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Launched::{AtLeast, Exactly};
+    use super::*;
+
+    #[test]
+    fn each_launcher_is_understood() {
+        for (variables, expected) in [
+            ("", Exactly(1)),
+            ("PMI_SIZE=1 PMIX_RANK=0", Exactly(1)),
+            ("PMIX_RANK=2", AtLeast(3)),
+            ("SLURM_NTASKS=4", Exactly(4)),
+            ("SLURM_JOB_ID=9 SLURM_NTASKS=4", Exactly(1)),
+            ("SLURM_JOB_ID=9 SLURM_NTASKS=4 SLURM_STEP_ID=4294967290 SLURM_STEP_NUM_TASKS=1", Exactly(1)),
+            ("SLURM_JOB_ID=9 SLURM_NTASKS=4 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 PMIX_RANK=0", Exactly(2)),
+            ("SLURM_JOB_ID=9 SLURM_NTASKS=2 SLURM_STEP_ID=0 OMPI_COMM_WORLD_SIZE=16", Exactly(16)),
+        ] {
+            let variable = |name: &str| {
+                variables.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.into()))
+            };
+            assert_eq!(launched(variable), expected, "{variables}");
+        }
+    }
 }

@@ -30,6 +30,9 @@ pub struct Args {
     /// Forecast for this many MPI ranks
     #[arg(long, value_name = "P", requires = "dry_run", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     ranks: Option<u32>,
+    /// The machines, each like this one, that those ranks share [default: 1]
+    #[arg(long, value_name = "M", requires = "ranks", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    machines: Option<u32>,
     /// Write checkpoints of a table that is expected to take at least this long [default: 90]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     checkpoint_after: Option<Duration>,
@@ -69,12 +72,8 @@ fn build(args: &Args, mut options: BuildOptions, cluster: &dyn Cluster) -> Exit 
     if cluster.ranks() == 1 {
         options.stop = interrupt::flag(|again| again).unwrap_or_default();
     }
-    #[cfg(unix)]
-    // SAFETY: ignoring a signal installs no handler. A file size limit then fails the write instead of killing us.
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN)
-    };
-    let pool = args.threads.or(launch::threads_for_rank(cluster)).pool()?;
+    kauri_system::survive_file_limits();
+    let pool = args.threads.or(launch::threads_for_rank(cluster.ranks_on_this_machine())).pool()?;
     let mut report = Report::new(args.json);
     let built = kauri_tablegen::build(&options, &pool, cluster, &mut |event| report.event(&event));
     report.clear();

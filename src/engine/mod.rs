@@ -4,9 +4,9 @@
 
 mod think;
 
-use crate::failure::{Exit, Failure};
+use crate::failure::{Exit, Failure, no_thread};
 use crate::options::{SearchFlags, TablesFlag, ThreadsFlag};
-use crate::ugi::{Command, Go, MAX_LINE};
+use crate::ugi::{BadGame, Command, Go, MAX_LINE};
 use kauri_solver::printable;
 use kauri_solver::{Analysis, Limits, Move, Position, Side, Solver, SolverOptions, TableError, Tables};
 use std::collections::VecDeque;
@@ -47,6 +47,9 @@ enum Event {
 struct Search {
     stop: Arc<AtomicBool>,
     infinite: bool,
+    game: Vec<Position>,
+    /// An option has changed since it began, so its solver is not kept.
+    is_outdated: bool,
     /// The answer of an infinite search that ended early, held until `stop`.
     answer: Option<Option<Move>>,
 }
@@ -59,8 +62,8 @@ struct Engine {
     overhead: Duration,
     /// `None` until needed, after an option has changed, and while a search has it.
     solver: Option<Solver>,
-    /// The positions of the game; empty after a bad `position`, so that nothing is answered for the wrong one.
-    game: Vec<Position>,
+    /// The positions of the game. After a bad `position` there are none, so that no move is given for the wrong one.
+    game: Result<Vec<Position>, BadGame>,
     search: Option<Search>,
     waiting: VecDeque<Command>,
     input_ended: bool,
@@ -93,7 +96,7 @@ fn read_commands(events: &mpsc::SyncSender<Event>, reduced: bool) -> Option<()> 
             input.skip_until(b'\n').ok()?;
             let message = format!("the line is longer than {MAX_LINE} bytes");
             Some(if line.starts_with(b"position") {
-                Command::Position(Err(message))
+                Command::Position(Err(message.into()))
             } else {
                 Command::Invalid(message)
             })
@@ -137,6 +140,7 @@ impl Engine {
             _ => return Err(format!("there is no option \"{name}\"")),
         }
         self.solver = None;
+        self.search.iter_mut().for_each(|search| search.is_outdated = true);
         Ok(())
     }
 
@@ -160,7 +164,8 @@ impl Engine {
 
     fn go(&mut self, go: &Go) -> Result<(), Failure> {
         go.complaint.as_deref().map_or(Ok(()), complain)?;
-        let Some(&position) = self.game.last() else {
+        let game = self.game.clone().unwrap_or_default();
+        let Some(&position) = game.last() else {
             complain("there is no valid position to search")?;
             return answer(None);
         };
@@ -173,22 +178,25 @@ impl Engine {
             let analysis = solver.analyse_with_progress(&position, &limits, &mut progress);
             let _ = events.send(Event::Searched(Box::new((solver, analysis))));
         };
-        let started = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
-        started.map_err(|error| Failure::Resource(format!("cannot start a search thread: {error}")))?;
-        self.search = Some(Search { stop, infinite: go.infinite, answer: None });
+        std::thread::Builder::new().stack_size(8 << 20).spawn(work).map_err(no_thread)?;
+        self.search = Some(Search { stop, infinite: go.infinite, game, is_outdated: false, answer: None });
         Ok(())
     }
 
     fn query(&self, question: &str) -> Result<(), Failure> {
         let truth = |is: bool| if is { "true" } else { "false" };
-        let response = match (self.game.last(), question) {
-            (Some(position), "p1turn") => truth(position.to_move() == Side::South),
-            (Some(position), "gameover") => truth(position.winner().is_some()),
-            (Some(position), "result") => position.winner().map_or("none", |side| ["p1win", "p2win"][side as usize]),
-            (position, _) => {
-                complain(
-                    position.map_or("there is no valid position", |_| "the queries are p1turn, gameover and result"),
-                )?;
+        // A match runner knows no rules, and asks for moves until the game is over. So an illegal move forfeits it.
+        let (position, is_void) = match &self.game {
+            Ok(game) => (game.last().copied(), false),
+            Err(bad) => (bad.last, true),
+        };
+        let winner = position.and_then(|position| position.winner().or(is_void.then(|| position.to_move().opponent())));
+        let response = match question {
+            "p1turn" => truth(position.is_none_or(|position| position.to_move() == Side::South)),
+            "gameover" => truth(is_void || winner.is_some()),
+            "result" => winner.map_or("none", |side| ["p1win", "p2win"][side as usize]),
+            _ => {
+                complain("the queries are p1turn, gameover and result")?;
                 "unknown"
             }
         };
@@ -205,12 +213,11 @@ impl Engine {
                 say("readyok")?;
             }
             // Proofs hold in every game, so the hash table is kept.
-            Command::NewGame => self.game = vec![Position::START],
+            Command::NewGame => self.game = Ok(vec![Position::START]),
             Command::SetOption { name, value } => self.set_option(&name, &value).or_else(|error| complain(&error))?,
-            Command::Position(Ok(game)) => self.game = game,
-            Command::Position(Err(error)) => {
-                self.game.clear();
-                complain(&format!("position: {error}"))?;
+            Command::Position(game) => {
+                game.as_ref().err().map_or(Ok(()), |bad| complain(&format!("position: {}", bad.cause)))?;
+                self.game = game;
             }
             Command::Go(go) => self.go(&go)?,
             Command::Stop => self.stop(),
@@ -225,14 +232,11 @@ impl Engine {
         self.search.iter().for_each(|search| search.stop.store(true, Ordering::Relaxed));
     }
 
-    /// Carries out waiting commands in order, up to one that must wait for the search.
+    /// Carries out waiting commands in order, up to a `go` that must wait for the search before it.
     fn advance(&mut self) -> Result<(), Failure> {
         loop {
-            let needs_idle = |command: &Command| {
-                matches!(command, Command::NewGame | Command::SetOption { .. } | Command::Position(_) | Command::Go(_))
-            };
             if let Some(search) = &self.search {
-                let blocked = self.waiting.front().is_some_and(needs_idle);
+                let blocked = matches!(self.waiting.front(), Some(Command::Go(_)));
                 let abandoned = search.infinite && (blocked || (self.input_ended && self.waiting.is_empty()));
                 if abandoned || self.quitting || self.waiting.len() > MAX_WAITING {
                     self.stop();
@@ -251,6 +255,7 @@ impl Engine {
 
     fn handle(&mut self, event: Event) -> Result<(), Failure> {
         match event {
+            Event::Command(Command::IsReady) if self.search.is_some() => say("readyok")?,
             Event::Command(command) => {
                 // These two do not wait their turn to end the search.
                 self.quitting |= command == Command::Quit;
@@ -265,8 +270,10 @@ impl Engine {
                 let (solver, analysis) = *searched;
                 let analysis = analysis?;
                 say(&think::info(&analysis))?;
-                self.solver = Some(solver);
-                self.search.iter_mut().for_each(|search| search.answer = Some(analysis.move_to_play(&self.game)));
+                if let Some(search) = &mut self.search {
+                    self.solver = (!search.is_outdated).then_some(solver);
+                    search.answer = Some(analysis.move_to_play(&search.game));
+                }
             }
         }
         self.advance()
@@ -282,17 +289,18 @@ pub fn run(args: &Args) -> Exit {
         unpack: 0,
         overhead: Duration::from_millis(10),
         solver: None,
-        game: vec![Position::START],
+        game: Ok(vec![Position::START]),
         search: None,
         waiting: VecDeque::new(),
         input_ended: false,
         quitting: false,
     };
     let reduced = args.reduced;
-    std::thread::spawn(move || {
+    let read = move || {
         read_commands(&events, reduced);
         let _ = events.send(Event::EndOfInput);
-    });
+    };
+    std::thread::Builder::new().spawn(read).map_err(no_thread)?;
     for event in inbox {
         engine.handle(event)?;
         if (engine.quitting || engine.input_ended) && engine.search.is_none() {

@@ -7,6 +7,7 @@ use super::records::{MAX_BODY, MAX_GAMES, MAX_PLIES};
 use super::reply::{self, Refusal, Reply};
 use super::searches::encode_answer;
 use super::study::MAX_CERTIFICATE;
+use hyper::StatusCode;
 use kauri_solver::json::Query;
 use kauri_solver::{Game, Limits, Move, Outcome, Position, Side, Source};
 use kauri_tablegen::TableId;
@@ -26,12 +27,12 @@ pub async fn look_up<T: Send + 'static>(
 /// The game that the `moves` parameter makes from `start`.
 fn played(start: Position, parameters: &Parameters) -> Result<Game, Refusal> {
     let moves = parameters.get("moves").unwrap_or_default();
+    if moves.chars().filter_map(Move::from_letter).count() > MAX_PLIES {
+        return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("moves: there are more than {MAX_PLIES}")));
+    }
     start.play_line(moves).map_err(|error| Refusal::bad_input(format!("moves: {error}")))?;
     let mut game = Game::new(start);
     moves.chars().filter_map(Move::from_letter).try_for_each(|chosen| game.play(chosen)).map_err(Refusal::bad_input)?;
-    if game.plies.len() > MAX_PLIES {
-        return Err(Refusal::bad_input(format!("moves: there are more than {MAX_PLIES}")));
-    }
     Ok(game)
 }
 
@@ -73,12 +74,13 @@ pub async fn probe(server: &Server, query: &str) -> Result<Reply, Refusal> {
     let (position, passed) = Parameters::read(query, &["position", "reduced"])?.position()?;
     let tables = server.tables.clone();
     let probe = look_up(move || Ok(tables.probe(&position)?)).await?;
+    let decided = position.winner().map(|winner| Outcome::win_if(winner == position.to_move()));
     Ok(reply::json(reply::encode(&json!({
         "position": position.to_string(),
         "to_move": position.to_move().name(),
         "passed": passed,
-        "source": if probe.is_some() { "table" } else { "none" },
-        "outcome": Outcome::name_or_unknown(probe.map(|probe| probe.outcome)),
+        "source": probe.map(|_| "table").or(decided.map(|_| "rules")).unwrap_or("none"),
+        "outcome": Outcome::name_or_unknown(probe.map(|probe| probe.outcome).or(decided)),
         "net": probe.map(|probe| probe.value.net),
         "tiebreak": probe.map(|probe| probe.value.tiebreak.name()),
         "distance": probe.and_then(|probe| probe.distance),

@@ -2,7 +2,9 @@
 
 use super::Server;
 use super::reply::Refusal;
+use super::wire::Wire;
 use hyper::StatusCode;
+use hyper::http::request::Parts;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -21,8 +23,6 @@ pub const MAX_CONNECTIONS: usize = 200;
 const MAX_REFUSED: usize = 24;
 /// The request line and the headers, in bytes.
 const MAX_HEAD: usize = 32 << 10;
-/// How long a client may take to send a request's head, to send its body, or to read the reply.
-pub const PATIENCE: Duration = Duration::from_secs(30);
 /// How long a refused or closing connection is kept.
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -41,7 +41,7 @@ pub async fn accept(listener: TcpListener, server: Arc<Server>) -> ! {
         tokio::spawn(async move {
             let _ = stream.set_nodelay(true);
             match seat {
-                Ok(_seat) => converse(&mut stream, &server).await,
+                Ok(_seat) => converse(&stream, &server).await,
                 Err(_) => turn_away(&mut stream).await,
             }
             close(stream).await;
@@ -50,21 +50,35 @@ pub async fn accept(listener: TcpListener, server: Arc<Server>) -> ! {
     }
 }
 
+/// hyper's own limit is on its buffer, which may hold up to twice as much.
+pub fn check_size(head: &Parts) -> Result<(), Refusal> {
+    let line = head.method.as_str().len() + head.uri.to_string().len() + "  HTTP/1.1\r\n\r\n".len();
+    let headers = head.headers.iter().map(|(name, value)| name.as_str().len() + value.len() + ": \r\n".len());
+    if line + headers.sum::<usize>() > MAX_HEAD {
+        let message = format!("the request line and headers are larger than {} KiB", MAX_HEAD >> 10);
+        return Err(Refusal::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, message));
+    }
+    Ok(())
+}
+
 /// Answers requests until the client leaves or stalls. Either drops the reply in the making, which stops its search.
-async fn converse(stream: &mut TcpStream, server: &Server) {
-    let asked = Notify::new();
+async fn converse(stream: &TcpStream, server: &Server) {
+    let (asked, wire) = (Notify::new(), &Wire::new(stream));
     let service = service_fn(|request| {
         asked.notify_one();
-        async { Ok::<_, Infallible>(server.route(request).await.unwrap_or_else(Refusal::into_reply)) }
+        async move { Ok::<_, Infallible>(wire.awaiting(request.version(), server.answer(request)).await) }
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(PATIENCE)
+        .header_read_timeout(server.timeout)
+        .half_close(true)
         .max_buf_size(MAX_HEAD)
-        .serve_connection(TokioIo::new(stream), service);
-    let stalled = async { while timeout(server.max_time + 2 * PATIENCE, asked.notified()).await.is_ok() {} };
+        .serve_connection(TokioIo::new(wire), service);
+    let stalled = async { while timeout(server.max_time + 2 * server.timeout, asked.notified()).await.is_ok() {} };
     tokio::select! {
+        biased;
         _ = connection => {}
+        () = wire.deserted() => {}
         () = stalled => {}
     }
 }

@@ -5,7 +5,8 @@
 
 use super::reply::Refusal;
 use hyper::StatusCode;
-use hyper::header::{HOST, HeaderMap, ORIGIN, REFERER};
+use hyper::header::{HOST, ORIGIN, REFERER};
+use hyper::http::request::Parts;
 use hyper::http::uri::{Authority, Uri};
 use std::net::IpAddr;
 
@@ -34,19 +35,29 @@ impl Guard {
         let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
         address.is_ok_and(|ip| ip.is_loopback() || (!self.local && !ip.is_unspecified() && ip == ip.to_canonical()))
             || name.eq_ignore_ascii_case("localhost")
-            || self.names.iter().any(|known| known.eq_ignore_ascii_case(name))
+            || self.was_given(name)
+    }
+
+    fn was_given(&self, name: &str) -> bool {
+        self.names.iter().any(|given| given.eq_ignore_ascii_case(name))
     }
 
     /// Other sites may link to the page, but may not call the API.
-    pub fn admit(&self, headers: &HeaderMap, api: bool) -> Result<(), Refusal> {
+    pub fn admit(&self, Parts { headers, uri, .. }: &Parts, api: bool) -> Result<(), Refusal> {
         let refuse = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
-        let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-        let Some(host) = host.filter(|host| self.knows(host.host())) else {
-            return refuse("the Host header does not name this server; start it with --allow-host NAME to add a name");
+        let mut hosts = headers.get_all(HOST).iter().map(|host| Authority::try_from(host.as_bytes()));
+        let host = match (hosts.next(), hosts.next()) {
+            (Some(Ok(host)), None) if !host.as_str().contains('@') => uri.authority().cloned().unwrap_or(host),
+            _ => return Err(Refusal::bad_input("a request needs one Host header, with a name and perhaps a port")),
         };
+        if !self.knows(host.host()) {
+            return refuse("the Host header does not name this server; start it with --allow-host NAME to add a name");
+        }
+        // Behind a proxy, the page's port need not be the one in `Host`, nor even its name.
+        let is_own = |site: &Authority| *site == host || self.was_given(site.host());
         let foreign = |header| {
             let mut values = headers.get_all(header).iter();
-            values.any(|value| !Uri::try_from(value.as_bytes()).is_ok_and(|uri| uri.authority() == Some(&host)))
+            values.any(|value| !Uri::try_from(value.as_bytes()).is_ok_and(|uri| uri.authority().is_some_and(is_own)))
         };
         let cross_site = headers.get_all("sec-fetch-site").iter().any(|site| site != "same-origin" && site != "none");
         if api && (cross_site || foreign(ORIGIN) || foreign(REFERER)) {

@@ -10,12 +10,15 @@ mod records;
 mod reply;
 mod searches;
 mod study;
+mod wire;
 
 use crate::failure::{Exit, Failure, note};
 use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
 use answers::Answers;
 use guard::Guard;
-use hyper::body::Incoming;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONNECTION, HeaderValue};
+use hyper::http::request::Parts;
 use hyper::{Method, Request, StatusCode};
 use kauri_solver::Tables;
 use kauri_tablegen::MAX_TABLE_SEEDS;
@@ -41,6 +44,9 @@ pub struct Args {
     /// The most search time that one request may use
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = options::seconds)]
     max_time: Duration,
+    /// How long a client may take to send a request's head, to send its body, or to read the reply
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = options::seconds)]
+    timeout: Duration,
     /// Searches that may run at once, each with its own hash table
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=64))]
     searches: u16,
@@ -62,29 +68,46 @@ struct Server {
     searches: Searches,
     guard: Guard,
     max_time: Duration,
+    timeout: Duration,
     /// What builds tables where this server finds them.
     build_command: String,
 }
 
 impl Server {
-    async fn route(&self, request: Request<Incoming>) -> Result<Reply, Refusal> {
-        let path = request.uri().path().to_owned();
-        self.guard.admit(request.headers(), path.starts_with("/api/"))?;
-        let reads = matches!(*request.method(), Method::GET | Method::HEAD);
-        let query = request.uri().query().unwrap_or("").to_owned();
-        match path.as_str() {
-            "/api/check" if request.method() == Method::POST => records::check(self, &query, request.into_body()).await,
-            "/api/read" if request.method() == Method::POST => records::read(&query, request.into_body()).await,
-            "/api/check" | "/api/read" => Err(Refusal::wrong_method("POST")),
-            _ if !reads => Err(Refusal::wrong_method("GET, HEAD")),
-            "/api/query" => api::query(self, &query).await,
-            "/api/probe" => api::probe(self, &query).await,
-            "/api/replay" => api::replay(&query),
-            "/api/puzzle" => study::puzzle(self, &query).await,
-            "/api/certificate" => study::certificate(self, &query).await,
-            "/api/stats" => api::stats(self, &query).await,
-            "/api/limits" => api::limits(self, &query),
-            _ => assets::find(&path).ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page")),
+    async fn answer(&self, request: Request<Incoming>) -> Reply {
+        // Any body is read, even for a refusal, since the connection cannot go on with one unread.
+        let (head, mut body) = request.into_parts();
+        let body = records::read_body(&mut body, self.timeout).await;
+        let is_last = body.is_err();
+        let mut reply = self.route(&head, body).await.unwrap_or_else(Refusal::into_reply);
+        if is_last {
+            reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        reply
+    }
+
+    async fn route(&self, head: &Parts, body: Result<Bytes, Refusal>) -> Result<Reply, Refusal> {
+        let (path, query) = (head.uri.path(), head.uri.query().unwrap_or(""));
+        connection::check_size(head)?;
+        self.guard.admit(head, path.starts_with("/api/"))?;
+        let allow = |is_allowed: bool, allowed| if is_allowed { Ok(()) } else { Err(Refusal::wrong_method(allowed)) };
+        let get = allow(matches!(head.method, Method::GET | Method::HEAD), "GET, HEAD").map(|()| query);
+        let post = allow(head.method == Method::POST, "POST").and(body);
+        match path {
+            "/api/check" => records::check(self, query, post?).await,
+            "/api/read" => records::read(query, post?).await,
+            "/api/query" => api::query(self, get?).await,
+            "/api/probe" => api::probe(self, get?).await,
+            "/api/replay" => api::replay(get?),
+            "/api/puzzle" => study::puzzle(self, get?).await,
+            "/api/certificate" => study::certificate(self, get?).await,
+            "/api/stats" => api::stats(self, get?).await,
+            "/api/limits" => api::limits(self, get?),
+            _ => {
+                let page =
+                    assets::find(path).ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page"))?;
+                get.map(|_| page)
+            }
         }
     }
 }
@@ -127,6 +150,7 @@ pub fn run(args: &Args) -> Exit {
         tables,
         guard: Guard::new(args.bind, args.allow_host.clone()),
         max_time: args.max_time,
+        timeout: args.timeout,
         build_command,
     });
     // One thread moves all the bytes. Table lookups run on the blocking pool and searches on threads of their own.

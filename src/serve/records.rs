@@ -2,7 +2,6 @@
 
 use super::Server;
 use super::api::look_up;
-use super::connection::PATIENCE;
 use super::parameters::Parameters;
 use super::reply::{self, Refusal, Reply};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
@@ -28,12 +27,12 @@ fn too_large(what: String) -> Refusal {
     Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the record {what}; split it, or use kauri check"))
 }
 
-async fn read_body(body: Incoming) -> Result<Bytes, Refusal> {
+pub async fn read_body(body: &mut Incoming, patience: Duration) -> Result<Bytes, Refusal> {
     let oversized = || too_large(format!("is larger than {} KiB", MAX_BODY >> 10));
     if body.size_hint().lower() > MAX_BODY as u64 {
         return Err(oversized());
     }
-    match tokio::time::timeout(PATIENCE, Limited::new(body, MAX_BODY).collect()).await {
+    match tokio::time::timeout(patience, Limited::new(body, MAX_BODY).collect()).await {
         Ok(Ok(body)) => Ok(body.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(oversized()),
         Ok(Err(error)) => Err(Refusal::bad_input(format!("cannot read the body: {error}"))),
@@ -71,12 +70,11 @@ enum Checked {
     Unread(serde_json::Value),
 }
 
-pub async fn check(server: &Server, query: &str, body: Incoming) -> Result<Reply, Refusal> {
+pub async fn check(server: &Server, query: &str, body: Bytes) -> Result<Reply, Refusal> {
     let parameters = Parameters::read(query, &["time", "reduced", "partial", "progress"])?;
     let time = parameters.time(CHECK_TIME, server.max_time)?;
     let (reduced, partial) = (parameters.switch("reduced", false)?, parameters.switch("partial", false)?);
     let streamed = parameters.switch("progress", false)?;
-    let body = read_body(body).await?;
     let games = look_up(move || read_games(&body, reduced, partial)).await?;
 
     let search = server.searches.run(streamed, move |solver, job| {
@@ -99,9 +97,8 @@ pub async fn check(server: &Server, query: &str, body: Incoming) -> Result<Reply
     search.await
 }
 
-pub async fn read(query: &str, body: Incoming) -> Result<Reply, Refusal> {
+pub async fn read(query: &str, body: Bytes) -> Result<Reply, Refusal> {
     let reduced = Parameters::read(query, &["reduced"])?.switch("reduced", false)?;
-    let body = read_body(body).await?;
     look_up(move || {
         let form = |game: &Result<Game, _>| {
             game.as_ref().map_or_else(crate::json::unread_game, |game| json!(Record::new(game)))

@@ -66,7 +66,10 @@ pub fn json(line: Vec<u8>) -> Reply {
 
 /// A reply of JSON lines, each sent as soon as `next` has it.
 pub fn lines(next: impl FnMut(&mut Context<'_>) -> Poll<Option<Vec<u8>>> + Send + 'static) -> Reply {
-    with_headers(JSON_LINES, Either::Right(Lines(Box::new(next))))
+    let mut reply = with_headers(JSON_LINES, Either::Right(Lines(Box::new(next))));
+    // nginx would hold the lines back.
+    reply.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
+    reply
 }
 
 /// Why a request is not answered.

@@ -98,12 +98,6 @@ impl Watch {
     }
 }
 
-/// Lets table lookups go ahead of this thread and those it starts. Only Linux has such a priority for each thread.
-fn lower_priority() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(5);
-}
-
 impl Searches {
     pub fn new(tables: Arc<Tables>, options: SolverOptions, most: usize, max_time: Duration) -> Searches {
         let solvers = Arc::new(Solvers { tables, options, idle: Mutex::default() });
@@ -150,7 +144,8 @@ impl Searches {
         let job = Job { stop: watch.stop.clone(), events: sender, streamed };
         let solvers = self.solvers.clone();
         let search = move || {
-            lower_priority();
+            // Table lookups go first.
+            kauri_system::lower_priority();
             let idle = || solvers.idle.lock().unwrap_or_else(PoisonError::into_inner);
             let reused = idle().pop();
             let mut solver = reused.unwrap_or_else(|| Solver::new(solvers.tables.clone(), &solvers.options));

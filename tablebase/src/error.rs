@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 #[non_exhaustive]
 pub enum TableError {
     /// The system refuses to read a file or directory.
-    #[error("cannot read {}: {source}\n  check the path and its permissions", shown(path))]
+    #[error("cannot read {}: {source}\n  {}", shown(path), remedy(source))]
     #[non_exhaustive]
     Io {
         /// The file or directory.
@@ -82,8 +82,11 @@ pub enum TableError {
         /// The seeds asked for.
         seeds: u8,
     },
-    /// There is not enough memory to unpack a table.
-    #[error("cannot get {bytes} bytes of memory to unpack {}\n  unpack fewer seeds", shown(path))]
+    /// There is not enough memory to unpack a table, or to check it.
+    #[error(
+        "cannot get {bytes} bytes of memory for {}\n  free some memory, or unpack or check fewer seeds",
+        shown(path)
+    )]
     #[non_exhaustive]
     OutOfMemory {
         /// The file.
@@ -91,6 +94,15 @@ pub enum TableError {
         /// The memory it needs.
         bytes: usize,
     },
+}
+
+fn remedy(error: &std::io::Error) -> &'static str {
+    match error.kind() {
+        std::io::ErrorKind::OutOfMemory => {
+            "mapping it takes as much virtual memory as its size; raise the limit (ulimit -v)"
+        }
+        _ => "check the path and its permissions",
+    }
 }
 
 /// A path made safe to show.

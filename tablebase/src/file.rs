@@ -12,6 +12,8 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::SystemTime;
 
 /// An open file whose header has been checked.
 pub struct TableFile {
@@ -20,6 +22,8 @@ pub struct TableFile {
     header: Header,
     strips: Vec<Run>,
     models: Vec<OnceLock<Model>>,
+    modified: Option<SystemTime>,
+    is_damaged: AtomicBool,
 }
 
 impl TableFile {
@@ -58,7 +62,8 @@ impl TableFile {
         let map = unsafe { Mmap::map(&file) }.map_err(io)?;
         let header = header(&map).map_err(|fault| fault.at(&path, id))?;
         let models = header.sections.iter().map(|_| OnceLock::new()).collect();
-        Ok(TableFile { path, map, header, strips: Run::strips(id), models })
+        let modified = file.metadata().and_then(|file| file.modified()).ok();
+        Ok(TableFile { path, map, header, strips: Run::strips(id), models, modified, is_damaged: false.into() })
     }
 
     /// [`open`](Self::open), with a missing file an error.
@@ -78,7 +83,14 @@ impl TableFile {
 
     /// The error for damage found in this file.
     pub fn damaged(&self, reason: String) -> TableError {
+        self.is_damaged.store(true, Relaxed);
         FileFault::Damaged(reason).at(&self.path, self.header.id)
+    }
+
+    /// Whether damage was found in it, and another file has its name now.
+    #[inline]
+    pub(crate) fn is_repaired(&self) -> bool {
+        self.is_damaged.load(Relaxed) && self.path.metadata().is_ok_and(|named| named.modified().ok() != self.modified)
     }
 
     /// Checks that this distance file was written with these values.
@@ -91,15 +103,13 @@ impl TableFile {
 
     /// Tells the system that reads are scattered, so that it fetches no more than is asked for.
     pub(crate) fn expect_probes(&self) {
-        #[cfg(unix)]
-        let _ = self.map.advise(memmap2::Advice::Random);
+        kauri_system::expect_probes(&self.map);
     }
 
     /// Takes the pages read so far off this process's memory. They are fetched again when needed.
     pub fn release_pages(&self) {
-        #[cfg(unix)]
         // SAFETY: the mapping is a shared one of a file, so the same bytes come back.
-        let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        unsafe { kauri_system::release_pages(&self.map) };
     }
 
     fn section(plane: Plane) -> usize {

@@ -6,7 +6,6 @@ mod error;
 mod file;
 mod format;
 mod index;
-mod memory;
 mod play;
 mod probe;
 mod rans;
@@ -22,6 +21,5 @@ pub use format::{
     DISTANCES, FileFault, HEADER_BYTES, Header, Kind, Section, Summary, VERSION, bands, index_entry, record_bytes,
 };
 pub use index::{COLUMNS, MAX_TABLE_SEEDS, Order, ROWS, TableId, layouts, locate};
-pub use memory::{advise_huge_pages, free_memory, huge_vec};
 pub use probe::{Probe, Tablebase};
 pub use rans::Model;

@@ -237,7 +237,9 @@ impl Tablebase {
     }
 
     fn entry(&self, id: TableId, plane: Plane, row: usize, column: usize) -> Result<Option<u8>, TableError> {
-        let tile = self.tile(id, plane, row / SIDE, column / SIDE)?;
+        // Damage may be met only after its file has been replaced. The second try then reads the new one.
+        let tile = || self.tile(id, plane, row / SIDE, column / SIDE);
+        let tile = tile().or_else(|_| tile())?;
         Ok(tile.map(|tile| tile[row % SIDE * (tile.len() / SIDE) + column % SIDE]))
     }
 

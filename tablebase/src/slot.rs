@@ -1,4 +1,4 @@
-//! One file of a directory, opened when first needed.
+//! One file of a directory, opened when first needed, and again when it has been rebuilt after damage.
 
 use crate::error::TableError;
 use crate::file::TableFile;
@@ -18,7 +18,8 @@ pub enum Look {
 
 #[derive(Default)]
 pub struct FileSlot {
-    file: OnceLock<Box<TableFile>>,
+    /// With the slot of the file that may replace it. A replaced file stays open, since a reader may be in it.
+    file: OnceLock<Box<(TableFile, FileSlot)>>,
     missing_until: AtomicU64,
 }
 
@@ -34,8 +35,12 @@ impl FileSlot {
         look: Look,
         open: impl FnOnce() -> Result<Option<TableFile>, TableError>,
     ) -> Result<Option<&TableFile>, TableError> {
-        if let Some(file) = self.file.get() {
-            return Ok(Some(file));
+        let mut slot = self;
+        while let Some((file, next)) = slot.file.get().map(Box::as_ref) {
+            if !file.is_repaired() {
+                return Ok(Some(file));
+            }
+            slot = next;
         }
         let now = now();
         if look == Look::Sparingly && now < self.missing_until.load(Relaxed) {
@@ -43,7 +48,7 @@ impl FileSlot {
         }
         let opened = open();
         self.missing_until.store(if let Ok(None) = opened { now + MISSING_FOR } else { 0 }, Relaxed);
-        Ok(opened?.map(|file| &**self.file.get_or_init(|| Box::new(file))))
+        Ok(opened?.map(|file| &slot.file.get_or_init(|| Box::new((file, FileSlot::default()))).0))
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::codec::SIDE;
 use crate::error::TableError;
 use crate::file::TableFile;
-use crate::memory::{free_memory, huge_vec};
+use kauri_system::{free_memory, huge_vec};
 use rayon::prelude::*;
 
 /// The bands that are decoded together.

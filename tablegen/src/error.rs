@@ -15,6 +15,11 @@ pub enum BuildError {
     #[error("cannot write {}: {source}\n  {}", shown(path), remedy(source))]
     Write { path: PathBuf, source: std::io::Error },
     #[error(
+        "cannot lock {}: {source}\n  its file system has no locks: mount Lustre with the option flock, run NFS's lock service, or choose another directory",
+        shown(path)
+    )]
+    Lock { path: PathBuf, source: std::io::Error },
+    #[error(
         "too little memory for {id}: {} needed, {} available\n  build fewer seeds, allow more memory, or spread the build over more machines with MPI",
         ByteSize(*needed), ByteSize(*available)
     )]
@@ -47,9 +52,10 @@ pub enum BuildError {
 }
 
 fn remedy(error: &std::io::Error) -> &'static str {
-    use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    use std::io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull, WouldBlock};
     match error.kind() {
         StorageFull | QuotaExceeded | FileTooLarge => "free some disk space and build again; finished tables are kept",
+        OutOfMemory | WouldBlock => "free some memory or raise the process's limits, and build again",
         _ => "check the permissions, or choose another directory",
     }
 }

@@ -1,6 +1,7 @@
 //! A [`Cluster`] of the ranks of an MPI job.
 
 use crate::cluster::Cluster;
+use mpi::Threading::Funneled;
 use mpi::collective::SystemOperation;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
@@ -18,9 +19,9 @@ pub struct Mpi {
 }
 
 impl Mpi {
-    /// Joins the job, unless this process has done so before.
+    /// Joins the job, unless this process has done so before, or the library allows no other threads beside the one that calls it.
     pub fn join() -> Option<Mpi> {
-        let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled)?;
+        let (universe, _) = mpi::initialize_with_threading(Funneled).filter(|(_, granted)| *granted >= Funneled)?;
         let world = universe.world();
         let neighbours = world.split_shared(0).size() as usize;
         Some(Mpi { world, neighbours, _universe: universe })

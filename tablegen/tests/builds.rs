@@ -162,6 +162,33 @@ fn a_stopped_table_resumes_within_a_quarter_of_where_it_was() {
     }
 }
 
+/// The one unfinished file with this extension.
+fn unfinished(dir: &Path, extension: &str) -> std::path::PathBuf {
+    let files = std::fs::read_dir(dir.join(".building")).unwrap().map(|file| file.unwrap().path());
+    let [path] = files
+        .filter(|path| path.extension().is_some_and(|end| end == extension))
+        .collect::<Vec<_>>()
+        .try_into()
+        .unwrap();
+    path
+}
+
+#[test]
+fn no_checkpoint_has_the_name_of_an_earlier_one() {
+    let (dir, mut names) = (tempfile::tempdir().unwrap(), Vec::new());
+    let mut options = options(dir.path());
+    options.checkpoint_after = Duration::ZERO;
+    let mut note = |event: BuildEvent| {
+        if matches!(event, BuildEvent::Checkpoint(..)) {
+            let name = unfinished(dir.path(), "checkpoint");
+            assert!(!names.contains(&name));
+            names.push(name);
+        }
+    };
+    build(&options, &pool(2), &Alone, &mut note).unwrap();
+    assert!(names.len() > 3);
+}
+
 #[test]
 fn a_checkpoint_resumes_on_another_number_of_ranks() {
     let dir = tempfile::tempdir().unwrap();
@@ -178,7 +205,7 @@ fn a_damaged_checkpoint_is_dropped() {
     {
         let dir = tempfile::tempdir().unwrap();
         interrupt(dir.path(), 0.9, false);
-        let path = dir.path().join(format!(".building/c07-s02.{name}"));
+        let path = unfinished(dir.path(), name);
         let mut bytes = std::fs::read(&path).unwrap();
         let at = place.rem_euclid(bytes.len() as isize) as usize;
         bytes[at] ^= 4;
@@ -194,7 +221,7 @@ fn a_checkpoint_of_the_spooled_store_resumes_in_either_unless_it_is_damaged() {
     for (at, spooled, damaged) in [(0.6, true, None), (0.95, true, None), (0.95, false, None), (0.95, true, Some(4))] {
         let dir = tempfile::tempdir().unwrap();
         interrupt(dir.path(), at, true);
-        let path = dir.path().join(".building/c07-s02.checkpoint");
+        let path = unfinished(dir.path(), "checkpoint");
         let mut bytes = std::fs::read(&path).unwrap();
         // The fifth shard, which is in a later slice.
         damaged.map(|shard| (2 * shard + 1) * bytes.len() / 16).into_iter().for_each(|at| bytes[at] ^= 1);

@@ -107,6 +107,17 @@ impl Client {
         self.write([head.as_bytes(), body].concat())
     }
 
+    /// Says that no more will be sent.
+    pub fn half_close(&mut self) -> &mut Client {
+        self.stream.get_ref().shutdown(std::net::Shutdown::Write).unwrap();
+        self
+    }
+
+    /// All that comes until the server closes the connection.
+    pub fn rest(&mut self) -> String {
+        std::io::read_to_string(&mut self.stream).unwrap()
+    }
+
     fn line(&mut self) -> String {
         let mut line = String::new();
         self.stream.read_line(&mut line).unwrap();

@@ -18,6 +18,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::time::SystemTime;
 
 /// Raise this whenever the meaning or the packing of states or frontiers changes.
 const LAYOUT: u32 = 2;
@@ -65,7 +67,11 @@ pub fn save(
     executor: Executor,
     progress: impl FnMut(f64) -> Result<(), BuildError>,
 ) -> Result<(), BuildError> {
-    let path = scratch.next_checkpoint();
+    let cluster = executor.cluster;
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
+    let stamp =
+        cluster.total(if cluster.is_first() { now.max(scratch.latest().map_or(1, |last| last + 1)) } else { 0 });
+    let path = scratch.next_checkpoint(stamp);
     let mut output = Output::open(path.clone(), 0, executor)?;
     let (mut places, ranks) = (vec![0; 3 * sharding.shards()], executor.cluster.ranks());
     let placed = |sink: &Sink, shard: &Shard, offset, [length, checksum]: [u64; 2]| {
@@ -93,7 +99,11 @@ pub fn save(
     bytes.extend(checksum.to_le_bytes().into_iter().chain(length.to_le_bytes()));
     output.write_common(output.end, &bytes)?;
     output.sync()?;
-    output.publish(&scratch.checkpoint())
+    output.publish(&scratch.checkpoint(stamp))?;
+    if cluster.is_first() {
+        scratch.keep_only(Some(stamp));
+    }
+    Ok(())
 }
 
 fn read(mut file: &File, from: SeekFrom, length: u64) -> Option<Vec<u8>> {
@@ -102,8 +112,8 @@ fn read(mut file: &File, from: SeekFrom, length: u64) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn manifest(scratch: &Scratch, sharding: Sharding) -> Option<Manifest> {
-    let file = File::open(scratch.checkpoint()).ok()?;
+fn manifest(path: &Path, sharding: Sharding) -> Option<Manifest> {
+    let file = File::open(path).ok()?;
     let length = u64::from_le_bytes(read(&file, SeekFrom::End(-8), 8)?.try_into().ok()?).min(LONGEST_MANIFEST);
     let bytes = read(&file, SeekFrom::End(-12 - length as i64), length + 4)?;
     let (bytes, _) =
@@ -113,9 +123,9 @@ fn manifest(scratch: &Scratch, sharding: Sharding) -> Option<Manifest> {
         .then_some(manifest)
 }
 
-fn unpack(scratch: &Scratch, place: &[u64], shard: &mut Shard) -> Option<()> {
+fn unpack(path: &Path, place: &[u64], shard: &mut Shard) -> Option<()> {
     let &[offset, length, checksum] = place else { return None };
-    let bytes = read(&File::open(scratch.checkpoint()).ok()?, SeekFrom::Start(offset), length)
+    let bytes = read(&File::open(path).ok()?, SeekFrom::Start(offset), length)
         .filter(|bytes| u64::from(crc32fast::hash(bytes)) == checksum)?;
     let frontier = nibbles::unpack(&bytes, shard.states)?;
     shard.frontier = frontier.as_chunks().0.iter().map(|&update| u32::from_le_bytes(update)).collect();
@@ -123,8 +133,15 @@ fn unpack(scratch: &Scratch, place: &[u64], shard: &mut Shard) -> Option<()> {
 }
 
 /// Fills those of this rank's shards that have memory from the checkpoint. On `None` they may hold anything.
-pub fn load(scratch: &Scratch, sharding: Sharding, shards: &mut [Shard], executor: Executor) -> Option<Stage> {
-    let Manifest { pass, distance, longest_win, header, shards: places, .. } = manifest(scratch, sharding)?;
+pub fn load(
+    scratch: &Scratch,
+    stamp: u64,
+    sharding: Sharding,
+    shards: &mut [Shard],
+    executor: Executor,
+) -> Option<Stage> {
+    let path = &scratch.checkpoint(stamp);
+    let Manifest { pass, distance, longest_win, header, shards: places, .. } = manifest(path, sharding)?;
     let mut header = Header::from_bytes(&header).ok().filter(|header| header.id == sharding.id)?;
     header.sections.truncate(pass.into());
     scratch.table_file(Kind::Distances).metadata().ok().filter(|file| file.len() >= header.file_bytes)?;
@@ -132,7 +149,7 @@ pub fn load(scratch: &Scratch, sharding: Sharding, shards: &mut [Shard], executo
         shards
             .par_iter_mut()
             .filter(|shard| !shard.states.is_empty())
-            .try_for_each(|shard| unpack(scratch, &places[3 * shard.number..][..3], shard))
+            .try_for_each(|shard| unpack(path, &places[3 * shard.number..][..3], shard))
     })?;
     Some(Stage { pass, distance, longest_win, header })
 }

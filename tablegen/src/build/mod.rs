@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod forecast;
+mod lock;
 mod nibbles;
 mod output;
 mod scratch;
@@ -10,7 +11,6 @@ mod spool;
 mod spooled;
 mod store;
 mod table;
-mod usage;
 
 pub use forecast::Forecast;
 
@@ -18,8 +18,9 @@ use crate::cluster::Cluster;
 use crate::error::BuildError;
 use crate::retro::{Executor, Kernel};
 use crate::verify;
-use kauri_tablebase::{Kind, TableError, TableId, free_memory};
-use scratch::BuildLock;
+use kauri_system::free_memory;
+use kauri_tablebase::{Kind, TableError, TableId};
+use lock::BuildLock;
 use std::path::PathBuf;
 use std::sync::{Arc, atomic::AtomicBool};
 use std::time::Duration;
@@ -157,11 +158,11 @@ impl Plan {
     }
 }
 
-/// Forecasts a build on `ranks` ranks of this many threads, each rank on a machine like this one.
+/// Forecasts a build on `ranks` ranks of this many threads, with `neighbours` of them on each machine like this one.
 /// It reads headers only, and writes nothing.
-pub fn plan(options: &BuildOptions, threads: usize, ranks: usize) -> Plan {
+pub fn plan(options: &BuildOptions, threads: usize, ranks: usize, neighbours: usize) -> Plan {
     let missing: Vec<TableId> = options.tables().filter(|&id| verify::open_pair(&options.dir, id).is_err()).collect();
-    Plan::new(options, &missing, threads, ranks, 1)
+    Plan::new(options, &missing, threads, ranks, neighbours)
 }
 
 /// The tables that are missing or faulty, and the faults.
@@ -188,7 +189,9 @@ fn prepare(
     let (lock, wanted) = match BuildLock::acquire(&options.dir, &options.stop, &mut || report(BuildEvent::Waiting)) {
         Ok(lock) => (Some(lock), survey(options, pool)?),
         // A read-only directory is fine if it has everything.
-        Err(BuildError::Write { .. }) if survey(options, pool).is_ok_and(|wanted| wanted.is_empty()) => {
+        Err(BuildError::Write { .. } | BuildError::Lock { .. })
+            if survey(options, pool).is_ok_and(|wanted| wanted.is_empty()) =>
+        {
             (None, Vec::new())
         }
         Err(error) => return Err(error),

@@ -27,8 +27,7 @@ impl Sink {
 
     /// Sends what is written on its way to the disk, and frees the system's copy of what has arrived.
     pub fn drain(&self) {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::fs::fadvise(&self.file, 0, None, rustix::fs::Advice::DontNeed);
+        kauri_system::drop_cache(&self.file);
     }
 }
 

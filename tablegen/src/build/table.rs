@@ -6,12 +6,12 @@ use super::scratch::Scratch;
 use super::section::Source;
 use super::spooled::Spooled;
 use super::store::{Bytes, Store};
-use super::usage::{peak_memory, used_memory};
 use super::{BuildEvent, BuildOptions, Forecast};
 use crate::error::BuildError;
 use crate::retro::{self, Executor, Retro, Sharding};
 use crate::stats::{board_at, position_of};
 use crate::{published, verify};
+use kauri_system::{peak_memory, used_memory};
 use kauri_tablebase::{
     DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, add_hashes,
 };
@@ -165,13 +165,16 @@ impl<'a> Job<'a> {
     /// Goes on from a checkpoint, if every rank finds it sound.
     fn resume(&mut self, retro: &mut Retro, slice: usize) -> Result<Option<Stage>, BuildError> {
         let Executor { cluster, pool, .. } = self.executor;
-        if cluster.total(self.scratch.checkpoint().exists().into()) == 0 {
+        let stamp = cluster.total(self.scratch.latest().filter(|_| cluster.is_first()).unwrap_or(0));
+        if stamp == 0 {
             return Ok(None);
         }
-        let stage = checkpoint::load(&self.scratch, self.sharding, &mut retro.shards, self.executor).filter(|stage| {
-            let check = || verify::check_unfinished(&self.scratch.table_file(Kind::Distances), &stage.header);
-            self.store.can_pause(stage.distance) && (!cluster.is_first() || slice > 0 || pool.install(check).is_ok())
-        });
+        let stage =
+            checkpoint::load(&self.scratch, stamp, self.sharding, &mut retro.shards, self.executor).filter(|stage| {
+                let check = || verify::check_unfinished(&self.scratch.table_file(Kind::Distances), &stage.header);
+                self.store.can_pause(stage.distance)
+                    && (!cluster.is_first() || slice > 0 || pool.install(check).is_ok())
+            });
         let stage = if cluster.total(stage.is_none().into()) == 0 { stage } else { None };
         if let Some(stage) = stage.as_ref().filter(|_| slice + 1 == self.store.slices()) {
             let settled = stage.header.summary.values.iter().sum::<u64>() as f64 / self.sharding.id.boards() as f64;

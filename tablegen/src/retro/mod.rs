@@ -25,7 +25,8 @@ pub use updates::KIND_SHIFT;
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
-use kauri_tablebase::{SIDE, TableId, huge_vec};
+use kauri_system::huge_vec;
+use kauri_tablebase::{SIDE, TableId};
 use rayon::prelude::*;
 use shard::Worker;
 use state::Rules;

@@ -7,9 +7,9 @@ mod moves;
 use crate::published;
 use crate::stats::board_at;
 use entry::{Probes, check_board};
+use kauri_system::free_memory;
 use kauri_tablebase::{
-    FileFault, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, Tablebase, add_hashes, bands,
-    free_memory, shown,
+    FileFault, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, Tablebase, add_hashes, bands, shown,
 };
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};

@@ -171,7 +171,7 @@ mod tests {
         let random = &mut fastrand::Rng::with_seed(1);
         assert_eq!(Moves::new(TableId::new(12, 3).unwrap()).check_sample(20_000, random), None);
         let mut moves = Moves::new(TableId::new(2, 1).unwrap());
-        moves.steps.swap(0, 64);
+        moves.steps.swap(0, 12 * 64);
         assert!(moves.check_sample(20_000, random).is_some());
     }
 }

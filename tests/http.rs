@@ -6,6 +6,7 @@ mod common;
 
 use client::{Server, probe, query};
 use common::kauri;
+use kauri_solver::Position;
 
 fn serve(flags: &[&str]) -> Server {
     Server::start(kauri().args(["serve", "--threads", "1", "--hash", "16MiB", "--no-book"]).args(flags))
@@ -21,7 +22,7 @@ fn a_client_that_half_closes_gets_its_whole_reply() {
         let reply = server.connect().write(request).half_close().rest();
         let (head, body) = reply.split_once("\r\n\r\n").unwrap();
         assert!(head.starts_with("HTTP/1.0 200 "), "{head}");
-        assert!(body.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()).count() > 0);
+        assert!(!body.is_empty() && body.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()));
     }
 }
 
@@ -60,19 +61,22 @@ fn a_refusal_leaves_the_connection_usable() {
 
 #[test]
 fn more_than_10_000_plies_get_413() {
-    // Two cowries chase each other for ever.
-    let start = "0:1,0:0,0:0,0:0,0:0,0:0/0:1,0:0,0:0,0:0,0:0,0:0 0-0 s";
-    let (mut position, mut moves) = (kauri_solver::Position::read(start, true).unwrap().0, Vec::new());
+    fn goes_on(position: &Position, plies: u32) -> bool {
+        position.winner().is_none()
+            && (plies == 0 || position.sowings().any(|(_, next)| goes_on(&next.position, plies - 1)))
+    }
+    let start = "0:1,0:1,0:1,0:1,0:1,0:1/0:1,0:1,0:1,0:1,0:1,0:1 30-30 s";
+    let (mut position, mut moves) = (start.parse::<Position>().unwrap(), Vec::new());
     while moves.len() < 10_001 {
-        let (played, sowing) = position.sowings().next().unwrap();
+        let (played, sowing) = position.sowings().find(|(_, next)| goes_on(&next.position, 12)).unwrap();
         moves.push(played.to_string());
         position = sowing.position;
     }
     let server = serve(&[]);
     for (plies, status) in [(10_000, 200), (10_001, 413)] {
-        let line = format!("&reduced=1&time=0&moves={}", moves[..plies].concat());
+        let line = format!("&time=0&moves={}", moves[..plies].concat());
         assert_eq!(server.get(&query(start, &line)).status, status);
-        let reply = server.post("/api/read?reduced=1", format!("[FEN \"{start}\"]\n\n{} *", moves[..plies].join(" ")));
+        let reply = server.post("/api/read", format!("[FEN \"{start}\"]\n\n{} *", moves[..plies].join(" ")));
         assert!(
             reply.status == status && (status != 200 || !reply.body.contains("\"error\"")),
             "{}",

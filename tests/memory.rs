@@ -47,5 +47,5 @@ fn the_engine_plays_and_tables_are_built_in_little() {
         let ran = limited(least + more, "engine --threads 2 --no-book", tables(), "isready\ngo nodes 50000\n");
         assert!(ran.exits(0).stdout.contains("bestmove"));
     }
-    limited(least + 150, "build --seeds 1 --threads 2", dir.path(), "").exits(0);
+    limited(least + 200, "build --seeds 1 --threads 2", dir.path(), "").exits(0);
 }

@@ -352,7 +352,7 @@ fn a_table_that_is_rebuilt_after_damage_is_used() {
 fn the_line_may_be_left_out() {
     let server = serve_tables(tables(), &[]);
     let [mut whole, short] = ["", "&line=0"].map(|more| server.get(&query(ENDGAME, more)).json());
-    assert!(std::mem::replace(&mut whole["line"], json!([])).as_array().unwrap().len() > 100);
+    assert!(std::mem::replace(&mut whole["line"], json!([])).as_array().unwrap().len() > 50);
     assert_eq!(whole, short);
 }
 

@@ -95,7 +95,10 @@ const PATTERNS: [(Kind, &str); 21] = [
     (Kind::Glyph, r"\+/?(?:~|=)|(?:~|=)/?\+|="),
     (Kind::Pass, r"--|\((?i:pass)\)"),
     // Markup, where it is closed on the same line or is no pit's letter.
-    (Kind::Punctuation, r"</[a-zA-Z]+>|\[/[a-z]+\]|<(?:[a-z]{2,}|[ipu]|h[1-6]|a\s)[^<>\n]*>|<b>|\[[biu]\]"),
+    (
+        Kind::Punctuation,
+        r"</[a-zA-Z]+>|\[/[a-z]+\]|<(?:[a-z]+\s[^<>\n]*=[^<>\n]*|[a-f]*[g-z][a-z1-6]* ?/?|b)>|\[[biu]\]",
+    ),
     (Kind::Variation, r"\("),
     (Kind::Close, r"\)"),
     (Kind::Word, r"&#?\w+;|\pL[\pL\pM]*(?:['’]\pL+)*"),

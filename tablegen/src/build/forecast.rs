@@ -15,8 +15,8 @@ const MPI_BYTES: f64 = 16e6;
 const FRONTIER_BYTES_A_BOARD: f64 = 0.17;
 /// With counts in place of states: the next frontier as a log, the scratch files, and the time against that with states.
 const LOG_BYTES_A_BOARD: f64 = 0.03;
-const SPOOL_BYTES_A_BOARD: f64 = 0.9;
-const SPOOLED_SLOWDOWN: f64 = 1.6;
+const SPOOL_BYTES_A_BOARD: f64 = 0.8;
+const SPOOLED_SLOWDOWN: f64 = 2.0;
 /// A round of this many updates a board holds almost any frontier's, which is the fastest.
 const ROUND_UPDATES_A_BOARD: f64 = 0.04;
 const SMALLEST_ROUND: f64 = (1 << 16) as f64;

@@ -10,7 +10,7 @@ mod platform;
 pub use memory::{free_memory, huge_vec, peak_memory, used_memory};
 pub use platform::{
     Family, LOCKS_ARE_REMOVABLE, advise_huge_pages, cores, drop_cache, expect_probes, is_at, lower_priority,
-    on_refused_memory, release_pages, shell, spare_address_space, survive_file_limits,
+    on_refused_memory, read_at, release_pages, shell, spare_address_space, survive_file_limits,
 };
 
 /// The name of this machine.

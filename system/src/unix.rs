@@ -187,3 +187,8 @@ impl Drop for Family {
         }
     }
 }
+
+/// Fills `bytes` from an offset, which several threads may do at once.
+pub fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
+}

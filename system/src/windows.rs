@@ -69,3 +69,8 @@ impl Drop for Family {
         let _ = self.child.wait();
     }
 }
+
+pub fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> std::io::Result<()> {
+    let read = std::os::windows::fs::FileExt::seek_read(file, bytes, offset)?;
+    if read == bytes.len() { Ok(()) } else { Err(std::io::ErrorKind::UnexpectedEof.into()) }
+}

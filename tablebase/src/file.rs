@@ -231,34 +231,43 @@ impl TableFile {
         TableError::OutOfMemory { path: self.path().into(), bytes }
     }
 
-    /// [`read_values`](Self::read_values) for several bands, which is quicker.
-    pub fn read_value_bands(&self, bands: Range<usize>, out: &mut [u8], stride: usize) -> Result<(), TableError> {
-        let mut rest = bands.clone();
+    /// [`read_values`](Self::read_values) for several bands in rising order, which is quicker.
+    pub fn read_value_bands(&self, bands: &[usize], out: &mut [u8], stride: usize) -> Result<(), TableError> {
         #[cfg(target_arch = "x86_64")]
-        if let Some(mut sheaf) = (rest.len() >= FEWEST_TILES).then(|| Sheaf::new(self.header.id.values())).flatten() {
-            let full = |rest: &Range<usize>| (rest.start..rest.end.min(self.header.id.rows() / SIDE)).len().min(TILES);
-            while let count @ FEWEST_TILES.. = full(&rest) {
-                let runs: Vec<Run> = rest.clone().take(count).map(|band| Run::band(self.header.id, band)).collect();
-                let out = &mut out[(rest.start - bands.start) * SIDE * stride..];
-                for strip in &self.strips {
-                    self.value_sheaf(std::array::from_fn(|tile| &runs[tile % count]), strip.number, &mut sheaf)?;
-                    for y in 0..SIDE {
-                        for (tile, row) in sheaf.rows(y)[..count].iter().enumerate() {
-                            out[(tile * SIDE + y) * stride..][strip.range()].copy_from_slice(&row[..strip.len]);
-                        }
+        let done = self.read_sheaves(bands, out, stride)?;
+        #[cfg(not(target_arch = "x86_64"))]
+        let done = 0;
+        (done..bands.len()).try_for_each(|at| self.read_values(bands[at], &mut out[at * SIDE * stride..], stride))
+    }
+
+    /// Decodes the first bands side by side, as far as that pays. Returns their number.
+    #[cfg(target_arch = "x86_64")]
+    fn read_sheaves(&self, bands: &[usize], out: &mut [u8], stride: usize) -> Result<usize, TableError> {
+        let (id, mut done) = (self.header.id, 0);
+        let full = &bands[..bands.partition_point(|&band| band < id.rows() / SIDE)];
+        let Some(mut sheaf) = (full.len() >= FEWEST_TILES).then(|| Sheaf::new(id.values())).flatten() else {
+            return Ok(0);
+        };
+        for bands in full.chunks(TILES).filter(|bands| bands.len() >= FEWEST_TILES) {
+            let runs: Vec<Run> = bands.iter().map(|&band| Run::band(id, band)).collect();
+            for strip in &self.strips {
+                self.value_sheaf(std::array::from_fn(|tile| &runs[tile % runs.len()]), strip.number, &mut sheaf)?;
+                for y in 0..SIDE {
+                    for (row, tile) in sheaf.rows(y)[..runs.len()].iter().zip(done..) {
+                        out[(tile * SIDE + y) * stride..][strip.range()].copy_from_slice(&row[..strip.len]);
                     }
                 }
-                rest.start += count;
             }
+            done += runs.len();
         }
-        rest.try_for_each(|band| self.read_values(band, &mut out[(band - bands.start) * SIDE * stride..], stride))
+        Ok(done)
     }
 
     /// Decodes the same bands of several value files. Each row of `out` has that row of every file in turn.
-    pub fn read_side_by_side(files: &[TableFile], bands: Range<usize>, out: &mut [u8]) -> Result<(), TableError> {
+    pub fn read_side_by_side(files: &[TableFile], bands: &[usize], out: &mut [u8]) -> Result<(), TableError> {
         let stride = files.iter().map(|file| file.header.id.columns()).sum();
         let read = |column: usize, file: &TableFile| {
-            file.read_value_bands(bands.clone(), &mut out[column..], stride).map(|()| column + file.header.id.columns())
+            file.read_value_bands(bands, &mut out[column..], stride).map(|()| column + file.header.id.columns())
         };
         files.iter().try_fold(0, read).map(drop)
     }

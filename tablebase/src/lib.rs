@@ -1,7 +1,10 @@
 #![doc = include_str!("../README.md")]
 
 mod batch;
+#[cfg(target_arch = "x86_64")]
+mod braid;
 mod codec;
+mod encoder;
 mod error;
 mod file;
 mod format;
@@ -14,7 +17,8 @@ mod sheaf;
 mod slot;
 mod unpacked;
 
-pub use codec::{Encoder, Plane, Run, SIDE, add_hashes};
+pub use codec::{Plane, Run, SIDE, add_hashes};
+pub use encoder::Encoder;
 pub use error::{TableError, shell_path, shown};
 pub use file::TableFile;
 pub use format::{

@@ -63,17 +63,21 @@ impl Model {
         bounds.chunks_exact(stride).all(sound).then_some(Model { stride, bounds })
     }
 
+    /// A slot's high bound above its low one.
+    #[inline(always)]
+    pub(crate) fn bounds_of(&self, slot: u32) -> u32 {
+        let pair = self.bounds[slot as usize..slot as usize + 2].try_into();
+        pair.map_or(0, |[low, high]: [u16; 2]| u32::from(high) << 16 | u32::from(low))
+    }
+
     /// Appends the stream for `slots`, which are used up. An empty list makes an empty stream.
     pub(crate) fn encode<const LANES: usize>(&self, slots: &mut [u32], words: &mut Vec<u16>, out: &mut Vec<u8>) {
         if slots.is_empty() {
             return;
         }
-        let bounds = &self.bounds[..];
         for slot in slots.iter_mut() {
-            // The low bound and the high one, as one word; the subtraction makes the latter a width.
-            let pair = bounds[*slot as usize..*slot as usize + 2]
-                .try_into()
-                .map_or(0, |[low, high]: [u16; 2]| u32::from(high) << 16 | u32::from(low));
+            // The subtraction makes the high bound a width.
+            let pair = self.bounds_of(*slot);
             *slot = pair - (pair << 16);
         }
         if words.len() <= slots.len() {
@@ -144,13 +148,12 @@ impl<'a> Decoder<'a> {
             let above = reached(row, point);
             (above.wrapping_sub(1), row[above.wrapping_sub(1) % GROUP], row[above % GROUP])
         } else {
-            let (row, mut above) = (&self.bounds[context * self.stride..][..self.stride], 0);
-            for group in row.as_chunks().0 {
-                let passed = reached(group, point);
-                above += passed;
-                if passed < GROUP {
-                    break;
-                }
+            let row = &self.bounds[context * self.stride..][..self.stride];
+            let groups = row.as_chunks().0;
+            // Most symbols are in the first two groups, but not predictably in either.
+            let mut above = reached(&groups[0], point) + reached(&groups[1], point);
+            if above == 2 * GROUP {
+                above += groups[2..].iter().map(|group| reached(group, point)).sum::<usize>();
             }
             (above - 1, row[above - 1], row[above])
         };

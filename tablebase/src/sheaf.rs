@@ -248,7 +248,8 @@ impl Sheaf {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::codec::{BLANK, Encoder, Plane, decode_values};
+    use crate::codec::{BLANK, Plane, decode_values};
+    use crate::encoder::Encoder;
     use crate::index::TableId;
 
     #[test]

@@ -25,10 +25,10 @@ impl Unpacked {
         bytes.par_chunks_mut(BANDS * band_bytes).enumerate().try_for_each(|(group, out)| {
             let bands = group * BANDS..group * BANDS + out.len() / band_bytes;
             if !halved {
-                return file.read_value_bands(bands, out, columns);
+                return file.read_value_bands(&Vec::from_iter(bands), out, columns);
             }
             let mut values = vec![0; 2 * out.len()];
-            file.read_value_bands(bands, &mut values, columns)?;
+            file.read_value_bands(&Vec::from_iter(bands), &mut values, columns)?;
             out.iter_mut().zip(values.as_chunks().0).for_each(|(out, [low, high])| *out = low | high << 4);
             Ok(())
         })?;

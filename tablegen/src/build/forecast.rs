@@ -82,8 +82,9 @@ impl Forecast {
 
         let edges = held / id.columns() as f64 * (8.0 * (UPDATES_A_BOARD * (seeds + 1.0) + 3.5) + 8.0);
         let captures = 3000.0 * seeds * id.columns() as f64 / 4.0;
-        let each_thread =
-            3.0 * sharding.boards(0) as f64 + 100.0 * sharding.shards() as f64 + 128.0 * f64::from(id.values()).powi(4);
+        let each_thread = 3.0 * sharding.run_boards() as f64
+            + 100.0 * sharding.shards() as f64
+            + 128.0 * f64::from(id.values()).powi(4);
         let fixed = FIXED_BYTES + if ranks > 1 { MPI_BYTES } else { 0.0 } + captures + threads * each_thread;
         let needed = edges
             + fixed

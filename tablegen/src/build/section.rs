@@ -48,9 +48,7 @@ impl Source<'_> {
     fn train(&self, shards: &[Shard], strips: &[Run], executor: Executor) -> Result<Model, BuildError> {
         let id = self.sharding.id;
         let every = ((id.boards() / TRAINING_BOARDS).min(SPARSEST_TRAINING) | 1) as usize;
-        let sampled = |shard: &Shard| {
-            (shard.first_row / SIDE..(shard.first_row + shard.rows()).div_ceil(SIDE)).filter(|band| band % every == 0)
-        };
+        let sampled = |shard: &Shard| shard.bands().filter(|band| band % every == 0);
         let sample = Mutex::new(shards.iter().filter(|shard| sampled(shard).next().is_some()));
         let slots = self.plane.contexts(id) * Model::stride(self.symbols);
         let count = |_| {
@@ -92,18 +90,10 @@ impl Source<'_> {
                 hash = add_hashes(hash, self.plane.hash(row, entries));
             }
             index.extend((first as u64).to_le_bytes());
-            for strip in strips {
-                let start = blocks.len();
-                encoder.encode(model, entries, &band, strip, &mut blocks);
-                index.extend(index_entry(
-                    id,
-                    self.plane,
-                    band.number,
-                    strip.number,
-                    blocks.len() - first,
-                    &blocks[start..],
-                ));
-            }
+            encoder.encode_band(model, entries, &band, strips, |strip, block| {
+                blocks.extend_from_slice(block);
+                index.extend(index_entry(id, self.plane, band.number, strip.number, blocks.len() - first, block));
+            });
         }
         if let Plane::Distances(pass) = self.plane {
             let made = if let Cow::Owned(made) = states { made } else { Vec::new() };

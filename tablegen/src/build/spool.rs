@@ -3,7 +3,7 @@
 use super::scratch::Scratch;
 use crate::error::{BuildError, writing};
 use std::fs::File;
-use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -42,7 +42,7 @@ impl Drop for Name {
 
 pub struct Spool {
     writer: Mutex<Writer>,
-    reader: Mutex<File>,
+    reader: File,
     meter: Arc<Meter>,
     name: Name,
 }
@@ -55,7 +55,7 @@ impl Spool {
     pub fn new(scratch: &Scratch, name: &str, meter: &Arc<Meter>) -> Result<Spool, BuildError> {
         let name = Name(scratch.spool(name));
         let file = BufWriter::with_capacity(BUFFER_BYTES, File::create(&name.0).map_err(writing(&name.0))?);
-        let reader = File::open(&name.0).map_err(writing(&name.0))?.into();
+        let reader = File::open(&name.0).map_err(writing(&name.0))?;
         Ok(Spool { writer: Writer { file, end: 0, pieces: Vec::new() }.into(), reader, meter: meter.clone(), name })
     }
 
@@ -82,9 +82,8 @@ impl Spool {
             writer.file.flush().map_err(writing(&self.name.0))?;
         }
         drop(writer);
-        let (mut bytes, mut reader) = (vec![0; piece.length as usize], lock(&self.reader));
-        let read = reader.seek(SeekFrom::Start(piece.offset)).and_then(|_| reader.read_exact(&mut bytes));
-        drop(reader);
+        let mut bytes = vec![0; piece.length as usize];
+        let read = kauri_system::read_at(&self.reader, piece.offset, &mut bytes);
         if read.is_ok() && crc32fast::hash(&bytes) == piece.checksum { Ok(bytes) } else { Err(self.damaged()) }
     }
 

@@ -8,7 +8,7 @@ use super::scratch::Scratch;
 use super::spool::{Meter, Spool};
 use super::store::{ShardStates, Store};
 use crate::error::BuildError;
-use crate::retro::{Grid, KIND_SHIFT, Level, NEXT_LOST, NEXT_WON, Retro, Shard, TWIN_LOST, Tick, counts, log};
+use crate::retro::{Grid, KIND_SHIFT, Level, NEXT_LOST, NEXT_WON, OFFSET, Retro, Shard, TWIN_LOST, Tick, counts, log};
 use kauri_rules::set_bits;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -73,6 +73,29 @@ impl Spooled {
 
     fn set(&self, grid: &Grid, shard: &Shard, value: u8) -> Result<Vec<u8>, BuildError> {
         self.sets[usize::from(value)].read_packed(self.piece(shard), 8 * shard.boards(grid).div_ceil(64))
+    }
+
+    /// Every board's value, once all sets are final.
+    fn values(&self, grid: &Grid, shard: &Shard) -> Result<Vec<u8>, BuildError> {
+        // Bit `n` of each byte, in the lowest bit of byte `n`.
+        let spread: [u64; 256] = std::array::from_fn(|byte| set_bits(byte as u64).map(|bit| 1 << (8 * bit)).sum());
+        let (boards, last) = (shard.boards(grid), grid.states.values() - 1);
+        let mut digits = vec![vec![0u8; boards.div_ceil(8)]; last.ilog2() as usize + 1];
+        for value in 1..=last {
+            let set = self.set(grid, shard, value)?;
+            for digit in set_bits(value.into()) {
+                digits[digit].iter_mut().zip(&set).for_each(|(digit, members)| *digit |= members);
+            }
+        }
+        let mut values = vec![[0; 8]; boards.div_ceil(8)];
+        for digit in digits.iter().rev() {
+            for (eight, &bits) in values.iter_mut().zip(digit) {
+                *eight = (u64::from_le_bytes(*eight) << 1 | spread[usize::from(bits)]).to_le_bytes();
+            }
+        }
+        let mut values = values.into_flattened();
+        values.truncate(boards);
+        Ok(values)
     }
 
     /// Settles the boards at distance 1, and logs them. All must be settled before any sends its updates.
@@ -151,9 +174,10 @@ impl Store for Spooled {
         let fetch = |_: &Grid, shard: &mut Shard| {
             let coded = self.log.read(self.frontier_piece(shard, distance))?;
             shard.frontier.reserve(coded.len());
-            log::read(&coded, |kind, offset| {
-                shard.frontier.extend((kind < TWIN_LOST).then_some(kind << KIND_SHIFT | offset))
-            });
+            log::read(&coded, |boards| shard.frontier.extend_from_slice(boards));
+            if shard.frontier.iter().fold(0, |any, board| any | board) >> KIND_SHIFT >= TWIN_LOST {
+                shard.frontier.retain(|board| board >> KIND_SHIFT < TWIN_LOST);
+            }
             Ok(())
         };
         let level = retro.step(&counts::rules(), fetch, tick)?;
@@ -165,10 +189,11 @@ impl Store for Spooled {
     }
 
     fn states<'s>(&self, grid: &Grid, shard: &'s Shard, pass: u8) -> ShardStates<'s> {
-        let (states, mut each) = (grid.states, vec![0; shard.boards(grid)]);
-        if pass < states.passes {
-            counts::unpack(shard.states, &mut each);
+        if pass == grid.states.passes {
+            return self.values(grid, shard).map(Into::into);
         }
+        let (states, mut each) = (grid.states, vec![0; shard.boards(grid)]);
+        counts::unpack(shard.states, &mut each);
         let mut joined: Vec<u8> = each.iter().map(|&count| states.open(0, count)).collect();
         for value in 0..states.values() {
             let is_final = value < pass || value >= states.values() - pass;
@@ -182,10 +207,12 @@ impl Store for Spooled {
     fn settled<'s>(&self, grid: &Grid, shard: &'s Shard) -> ShardStates<'s> {
         let (lost, mut states) = (grid.states.lost(), vec![0; shard.boards(grid)]);
         for step in 1..=self.logged {
-            log::read(&self.log.read(self.frontier_piece(shard, step))?, |kind, offset| {
-                // A twin is logged a step late. Odd kinds are those of won boards.
-                let distance = (step - usize::from(kind >= TWIN_LOST)) * (kind as usize & 1);
-                states[offset as usize] = lost + distance as u8;
+            // By kind: lost, won, and the same for a twin, which is logged a step late.
+            let of_kind = [0, step, 0, step - 1].map(|distance| lost.saturating_add(distance as u8));
+            log::read(&self.log.read(self.frontier_piece(shard, step))?, |boards| {
+                for board in boards {
+                    states[(board & OFFSET) as usize] = of_kind[(board >> KIND_SHIFT) as usize % 4];
+                }
             });
         }
         Ok(states.into())

@@ -202,9 +202,9 @@ impl<'a> Job<'a> {
         let open = |lower| TableFile::require(&self.watch.options.dir, lower, Kind::Values);
         let files = id.lower().map(open).collect::<Result<Vec<_>, TableError>>()?;
         let width: usize = id.lower().map(TableId::columns).sum();
-        let lower = |first_row: usize, rows: usize| {
-            let mut values = vec![0; rows * width];
-            TableFile::read_side_by_side(&files, first_row / SIDE..(first_row + rows).div_ceil(SIDE), &mut values)?;
+        let lower = |bands: &[usize]| {
+            let mut values = vec![0; bands.len() * SIDE * width];
+            TableFile::read_side_by_side(&files, bands, &mut values)?;
             Ok(values)
         };
         let mut count = self.watch.boards(CAPTURES / self.store.slices() as f64);

@@ -1,10 +1,10 @@
 //! The hot loops, each in a plain form and, for x86-64, a vector form chosen at run time.
 
 use super::counts;
+use super::lookup::{Batch, Lookup, Matches};
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::Rules;
-use super::task::{Lookup, Matches, Task};
-use super::unmove::FEATURES;
+use super::unmove::{FEATURES, REACH};
 use super::updates::{KIND_SHIFT, OFFSET};
 
 /// The instructions to use. Every choice gives the same results.
@@ -12,44 +12,80 @@ use super::updates::{KIND_SHIFT, OFFSET};
 pub enum Kernel {
     Portable,
     #[cfg(target_arch = "x86_64")]
-    Avx2(super::avx2::Avx2),
+    Vector(super::vector::Vector),
 }
 
 impl Kernel {
     /// The fastest that this processor has.
     pub fn best() -> Kernel {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = super::avx2::Avx2::detect() {
-            return Kernel::Avx2(avx2);
+        if let Some(vector) = super::vector::Vector::all().pop() {
+            return Kernel::Vector(vector);
         }
         Kernel::Portable
     }
 
-    /// Writes an update for each edge of at most [`BATCH`](super::task::BATCH) tasks that is a quiet move. Returns their number.
-    pub fn quiet_moves(self, lookup: Lookup, tasks: &[Task], matches: &mut Matches) -> usize {
+    /// See [`Batch::fill`].
+    pub fn fill(self, batch: &mut Batch, boards: &[u32], width: u32) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Vector(vector) => vector.compiled(
+                #[inline(always)]
+                || batch.fill(boards, width),
+            ),
+            Kernel::Portable => batch.fill(boards, width),
+        }
+    }
+
+    /// Writes an update for each quiet move into a board of `batch`, in any order. Returns their number.
+    pub fn quiet_moves(self, lookup: Lookup, batch: &Batch, matches: &mut Matches) -> usize {
         #[cfg(target_arch = "x86_64")]
-        if let Kernel::Avx2(avx2) = self {
-            return avx2.quiet_moves(lookup, tasks, matches);
+        if let Kernel::Vector(vector) = self {
+            return vector.quiet_moves(lookup, batch, matches);
         }
         let mut found = 0;
-        for task in tasks {
-            let (group, column) = (&lookup.edges[task.group()], &lookup.columns[(task.key() & OFFSET) as usize].0);
-            for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
-                let row = (target >> 4) & ((1 << lookup.shift) - 1);
-                matches.shards[found] = target >> 4 >> lookup.shift;
-                matches.updates[found] =
-                    (task.key() & !OFFSET) + row * lookup.columns.len() as u32 + column[target as usize & 15];
-                found += usize::from(forbidden & column[FEATURES] == 0);
+        for at in 0..batch.len {
+            let (list, column) =
+                (lookup.lists[batch.lists[at] as usize], &lookup.columns[batch.columns[at] as usize].0);
+            for group in &lookup.edges[list.start.into()..][..list.groups[column[REACH] as usize].into()] {
+                for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
+                    let row = (target >> 4) & ((1 << lookup.shift) - 1);
+                    matches.shards[found] = target >> 4 >> lookup.shift;
+                    matches.updates[found] =
+                        batch.kinds[at] + row * lookup.columns.len() as u32 + column[target as usize & 15];
+                    found += usize::from(forbidden & column[FEATURES] == 0);
+                }
             }
         }
         found
+    }
+
+    /// Applies `updates`, setting the top bit of `flags` where one settles its board. `packed` states are counts.
+    pub fn apply(
+        self,
+        packed: bool,
+        states: &mut [u8],
+        rules: &Rules,
+        updates: &[u32],
+        ahead: &Ahead,
+        flags: &mut [u8],
+    ) {
+        match self {
+            _ if !packed => apply::<false>(states, rules, updates, ahead, flags),
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Vector(vector) => vector.compiled(
+                #[inline(always)]
+                || apply::<true>(states, rules, updates, ahead, flags),
+            ),
+            Kernel::Portable => apply::<true>(states, rules, updates, ahead, flags),
+        }
     }
 
     /// Appends the updates whose flag has its top bit set, turned into the opposite kind.
     pub fn keep_flagged(self, updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) {
         let done = match self {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Avx2(avx2) => avx2.keep_flagged(updates, flags, kept),
+            Kernel::Vector(vector) => vector.keep_flagged(updates, flags, kept),
             Kernel::Portable => 0,
         };
         let flagged = updates[done..].iter().zip(&flags[done..]).filter(|&(_, &flag)| flag >= 0x80);
@@ -60,8 +96,8 @@ impl Kernel {
     #[inline]
     pub fn find(self, states: &[u8], wanted: [u8; 2]) -> u64 {
         #[cfg(target_arch = "x86_64")]
-        if let (Kernel::Avx2(avx2), Ok(states)) = (self, states.try_into()) {
-            return avx2.find(states, wanted);
+        if let (Kernel::Vector(vector), Ok(states)) = (self, states.try_into()) {
+            return vector.find(states, wanted);
         }
         states.iter().rev().fold(0, |found, state| found << 1 | u64::from(wanted.contains(state)))
     }
@@ -77,9 +113,8 @@ pub struct Ahead<'a> {
     pub states: &'a [u8],
 }
 
-/// Applies `updates`, setting the top bit of `flags` where one settles its board. `PACKED` states are counts.
-#[inline(never)]
-pub fn apply<const PACKED: bool>(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, flags: &mut [u8]) {
+#[inline(always)]
+fn apply<const PACKED: bool>(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, flags: &mut [u8]) {
     let one = |states: &mut [u8], update: u32| {
         let (board, rules) = ((update & OFFSET) as usize, &rules[(update >> KIND_SHIFT) as usize]);
         if PACKED {

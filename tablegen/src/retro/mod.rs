@@ -4,24 +4,24 @@
 //! is done in rounds: shards post updates, the updates travel, and their owners apply them. The
 //! result does not depend on the order of a round's updates, so it does not depend on the threads.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 pub mod counts;
 mod kernel;
 pub mod log;
+mod lookup;
 mod memory;
 mod shard;
 mod state;
-mod task;
 #[cfg(test)]
 mod tests;
 mod unmove;
 mod updates;
+#[cfg(target_arch = "x86_64")]
+mod vector;
 
 pub use kernel::Kernel;
 pub use shard::{Grid, Shard};
 pub use state::{NEXT_LOST, NEXT_WON, States, TWIN_LOST};
-pub use updates::KIND_SHIFT;
+pub use updates::{KIND_SHIFT, OFFSET};
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
@@ -35,7 +35,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use updates::Exchange;
 
 /// The boards of a shard, roughly. Smaller shards fit the cache better, and fewer are quicker to post to.
-const SHARD_BOARDS: usize = 2 << 20;
+const SHARD_BOARDS: usize = 1 << 20;
+/// The rows of the lower tables that are decoded together.
+const DECODED_ROWS: usize = 16 * SIDE;
 
 /// How a table's rows are cut into shards and assigned to the ranks.
 #[derive(Clone, Copy)]
@@ -51,9 +53,19 @@ impl Sharding {
         Sharding { id, shift: rows.ilog2() }
     }
 
-    /// The updates that one shard may add to a round that is already full: its captures.
+    /// The shards whose captures are posted together.
+    fn run(self) -> usize {
+        (DECODED_ROWS >> self.shift).max(1)
+    }
+
+    /// The boards of those shards.
+    pub fn run_boards(self) -> usize {
+        self.id.rows().min(self.run() << self.shift) * self.id.columns()
+    }
+
+    /// The updates that may be added to a round that is already full: the captures of a run.
     pub fn overshoot(self) -> usize {
-        self.boards(0) + 256 * self.shards().min(512)
+        self.run_boards() + 256 * self.shards().min(512)
     }
 
     pub fn shards(self) -> usize {
@@ -110,13 +122,11 @@ impl<'a> Retro<'a, 'static> {
     pub fn new(sharding: Sharding, round: usize, executor: Executor<'a>) -> Result<Self, BuildError> {
         let Executor { cluster, pool, kernel } = executor;
         let columns = unmove::columns(sharding.id.seeds());
-        let reach = columns.iter().map(|column| column.reach().min(3)).collect();
         let grid = Grid {
             id: sharding.id,
             states: States::new(sharding.id.seeds()),
             shift: sharding.shift,
             columns,
-            reach,
             kernel,
             packed: false,
         };
@@ -161,29 +171,30 @@ impl<'a> Retro<'a, '_> {
         self.remote.sent
     }
 
-    /// Has every shard `post` once, and applies all updates by `rules`. `post` returns the work it did.
+    /// Has each `run` of so many shards `post` once, and applies all updates by `rules`. `post` returns the work it did.
     fn rounds(
         &mut self,
         rules: &Rules,
-        post: impl Fn(&Grid, &mut Shard, &mut Worker) -> Result<u64, BuildError> + Sync,
+        run: usize,
+        post: impl Fn(&Grid, &mut [Shard], &mut Worker) -> Result<u64, BuildError> + Sync,
         tick: Tick,
     ) -> Result<(), BuildError> {
         let Retro { grid, shards, cluster, pool, workers, remote, round } = self;
         let mut posted = 0;
         loop {
-            let queue = Mutex::new(shards[posted..].iter_mut());
+            let queue = Mutex::new(shards[posted..].chunks_mut(run));
             let next = || queue.lock().ok()?.next();
             let fill = |worker: &mut Worker| {
                 let mut work = 0;
                 worker.outbox.clear();
-                while let Some(shard) = (worker.outbox.used() < *round).then(next).flatten() {
-                    work += post(grid, shard, worker)?;
+                while let Some(shards) = (worker.outbox.used() < *round).then(next).flatten() {
+                    work += post(grid, shards, worker)?;
                 }
                 Ok(work)
             };
             let work = pool.install(|| workers.par_iter_mut().map(fill).sum::<Result<u64, BuildError>>())?;
             let waiting = queue.lock().map_or(0, |queue| queue.len());
-            posted = shards.len() - waiting;
+            posted = shards.len().min((shards.len().div_ceil(run) - waiting) * run);
 
             let outboxes: Vec<_> = workers.iter().map(|worker| &worker.outbox).collect();
             remote.exchange(*cluster, &outboxes);
@@ -206,24 +217,29 @@ impl<'a> Retro<'a, '_> {
         }
     }
 
-    /// Gives every board of the `wanted` shards its best capture. `lower(first_row, rows)` returns the values of those
-    /// rows in all lower tables, side by side. The work is counted in boards.
+    /// Gives every board of the `wanted` shards its best capture. `lower(bands)` returns the values of those
+    /// full bands in all lower tables, side by side. The work is counted in boards.
     pub fn add_captures(
         &mut self,
         wanted: impl Fn(usize) -> bool + Sync,
-        lower: impl Fn(usize, usize) -> Result<Vec<u8>, BuildError> + Sync,
+        lower: impl Fn(&[usize]) -> Result<Vec<u8>, BuildError> + Sync,
         tick: Tick,
     ) -> Result<(), BuildError> {
         let captures = unmove::captures(self.grid.id);
-        let post = |grid: &Grid, shard: &mut Shard, worker: &mut Worker| {
+        let width: usize = self.grid.id.lower().map(TableId::columns).sum();
+        let post = |grid: &Grid, shards: &mut [Shard], worker: &mut Worker| {
             if grid.id.seeds() == 0 {
-                shard.post_last_moves(grid, worker);
+                shards.iter().for_each(|shard| shard.post_last_moves(grid, worker));
             } else {
-                shard.post_captures(grid, &lower(shard.first_row, shard.rows())?, &captures, &wanted, worker);
+                let values = lower(&shards.iter().flat_map(Shard::bands).collect::<Vec<_>>())?;
+                for (shard, values) in shards.iter().zip(values.chunks(width << grid.shift)) {
+                    shard.post_captures(grid, &values[..shard.rows() * width], &captures, &wanted, worker);
+                }
             }
-            Ok(shard.boards(grid) as u64)
+            Ok(shards.iter().map(|shard| shard.boards(grid) as u64).sum())
         };
-        self.rounds(&self.grid.states.capture_rules(), post, tick)
+        let run = Sharding { id: self.grid.id, shift: self.grid.shift }.run();
+        self.rounds(&self.grid.states.capture_rules(), run, post, tick)
     }
 
     /// Spreads updates from the frontier, which settles the boards one ply further. `fetch` may first add to a shard's
@@ -235,7 +251,8 @@ impl<'a> Retro<'a, '_> {
         tick: Tick,
     ) -> Result<Option<Level>, BuildError> {
         let (counts, first) = ([AtomicU64::new(0), AtomicU64::new(0)], AtomicU64::new(u64::MAX));
-        let post = |grid: &Grid, shard: &mut Shard, worker: &mut Worker| {
+        let post = |grid: &Grid, shards: &mut [Shard], worker: &mut Worker| {
+            let shard = &mut shards[0];
             fetch(grid, shard)?;
             let start = shard.first_row as u64 * grid.columns.len() as u64;
             if shard.frontier.is_empty() {
@@ -248,7 +265,7 @@ impl<'a> Retro<'a, '_> {
             counts.iter().zip(tally).for_each(|(count, boards)| _ = count.fetch_add(boards, Relaxed));
             Ok(tally.iter().sum())
         };
-        self.rounds(rules, post, tick)?;
+        self.rounds(rules, 1, post, tick)?;
         self.shards.iter_mut().for_each(|shard| shard.frontier = std::mem::take(&mut shard.next));
         let mut boards = counts.map(AtomicU64::into_inner);
         self.cluster.sum(&mut boards);

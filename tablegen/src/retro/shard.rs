@@ -1,14 +1,14 @@
 //! A run of rows with one owner: their states, the edges into them, and their frontier.
 
-use super::kernel::{self, Ahead, Kernel};
+use super::kernel::{Ahead, Kernel};
 use super::log;
+use super::lookup::{BATCH, Batch, Edges, LANES, List, Lookup, Matches};
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
-use super::task::{BATCH, Edges, LANES, Lookup, Matches, Task};
 use super::unmove::{self, Capture, Column};
-use super::updates::{CHUNK, KIND_SHIFT, OFFSET, Outbox};
+use super::updates::{CHUNK, KIND_SHIFT, Outbox};
 use kauri_rules::set_bits;
-use kauri_tablebase::{ROWS, TableId};
+use kauri_tablebase::{ROWS, SIDE, TableId};
 use std::collections::HashMap;
 
 /// What all shards of a table share.
@@ -18,8 +18,6 @@ pub struct Grid {
     /// A shard has `1 << shift` rows.
     pub shift: u32,
     pub columns: Vec<Column>,
-    /// [`Column::reach`] of each column, or 3 if that is less.
-    pub reach: Vec<u8>,
     pub kernel: Kernel,
     /// Whether the shards hold [`counts`](super::counts) in place of states.
     pub packed: bool,
@@ -34,32 +32,18 @@ impl Grid {
     }
 }
 
-/// A bound on the groups of one edge list: at most 12 cowries lifted from 6 pits, with 0 to 10 seeds.
-const MOST_GROUPS: usize = (6 * 11 * 12usize).div_ceil(LANES);
-
 /// One thread's working space.
 pub struct Worker {
     pub outbox: Outbox,
-    matches: Box<Matches>,
-    tasks: Box<[Task; BATCH * MOST_GROUPS]>,
+    batch: Batch,
+    matches: Matches,
     updates: Vec<u32>,
 }
 
 impl Worker {
     pub fn new(shards: usize, store: Vec<u32>) -> Worker {
-        let matches = Box::new(Matches { shards: [0; _], updates: [0; _] });
-        Worker { outbox: Outbox::new(shards, store), matches, tasks: Box::new([Task::default(); _]), updates: vec![] }
+        Worker { outbox: Outbox::new(shards, store), batch: Batch::EMPTY, matches: Matches::new(), updates: vec![] }
     }
-}
-
-/// The edges into one row, by rising number of seeds sown.
-#[derive(Clone, Copy)]
-struct List {
-    start: u16,
-    /// The list of the twin that passes into this row, or 0.
-    twin: u16,
-    /// How many groups hold the edges that sow at most 0, 1, 2 and any number of seeds.
-    groups: [u8; 4],
 }
 
 pub type Captures = HashMap<u32, Vec<Capture>>;
@@ -93,16 +77,17 @@ impl<'a> Shard<'a> {
         let mut edges = Vec::new();
         let mut list = |cowries: [u8; 12]| {
             let (mut list, mut count) = (List { start: edges.len() as u16, twin: 0, groups: [0; 4] }, 0);
+            edges.push(Edges::PADDING);
             for sown in 0..=seeds {
                 unmove::edges_into(cowries, sown.into(), |target, forbidden| {
-                    if count % LANES == 0 {
+                    if count > 0 && count % LANES == 0 {
                         edges.push(Edges::PADDING);
                     }
                     let last = edges.len() - 1;
                     (edges[last].targets[count % LANES], edges[last].forbidden[count % LANES]) = (target, forbidden);
                     count += 1;
                 });
-                list.groups[usize::from(sown.min(3))..].fill(count.div_ceil(LANES) as u8);
+                list.groups[usize::from(sown.min(3))..].fill(count.div_ceil(LANES).max(1) as u8);
             }
             list
         };
@@ -142,6 +127,10 @@ impl<'a> Shard<'a> {
 
     pub fn rows(&self) -> usize {
         self.lists.len() - self.twins.len()
+    }
+
+    pub fn bands(&self) -> std::ops::Range<usize> {
+        self.first_row / SIDE..(self.first_row + self.rows()).div_ceil(SIDE)
     }
 
     fn each_edge(&self, list: usize) -> impl Iterator<Item = (u32, u32)> {
@@ -205,66 +194,48 @@ impl<'a> Shard<'a> {
         if frontier.len() > self.rows() / 8 {
             prefetch_all(&self.lists);
         }
-        let width = grid.columns.len() as u32;
-        // Exact for offsets of 27 bits, and far quicker than a division.
-        let shift = KIND_SHIFT + width.next_power_of_two().ilog2();
-        let reciprocal = (1u64 << shift).div_ceil(width.into());
-        let split = |update: u32| {
-            let row = ((u64::from(update & OFFSET) * reciprocal) >> shift) as u32;
-            (row, update - row * width)
-        };
-        let mut won = frontier.iter().map(|update| update >> KIND_SHIFT).sum::<u32>();
-        let mut twins = Vec::new();
-        for batch in frontier.chunks(BATCH) {
-            if !self.post_updates(grid, batch.iter().map(|&update| split(update)), worker) {
-                continue;
-            }
-            for (row, key) in batch.iter().map(|&update| split(update)) {
-                let twin = usize::from(self.lists[row as usize].twin);
+        let is_sparse = frontier.len() < self.edges.len();
+        if !is_sparse {
+            prefetch_all(&self.edges);
+        }
+        let (width, mut twins) = (grid.columns.len() as u32, Vec::new());
+        for boards in frontier.chunks(BATCH) {
+            self.post_batch(grid, boards, is_sparse, worker);
+            let Batch { len, lists, columns, kinds } = &worker.batch;
+            for at in 0..if self.twins.is_empty() { 0 } else { *len } {
+                let twin = usize::from(self.lists[lists[at] as usize].twin);
                 if twin != 0 {
-                    let (kind, column) = (key >> KIND_SHIFT, unmove::turned_column(&grid.columns, key & OFFSET));
+                    let (kind, column) = (kinds[at] >> KIND_SHIFT, unmove::turned_column(&grid.columns, columns[at]));
                     let (shard, row_offset) = grid.place(self.twins[twin - self.rows()]);
                     worker.outbox.post_all(shard, &[(TWIN_LOST + kind) << KIND_SHIFT | (row_offset + column)]);
-                    twins.push((twin as u32, (kind ^ 1) << KIND_SHIFT | column));
-                    won += kind ^ 1;
+                    twins.push((kind ^ 1) << KIND_SHIFT | (twin as u32 * width + column));
                 }
             }
         }
-        twins.chunks(BATCH).for_each(|batch| _ = self.post_updates(grid, batch.iter().copied(), worker));
-        [(frontier.len() + twins.len()) as u64 - u64::from(won), won.into()]
+        twins.chunks(BATCH).for_each(|boards| self.post_batch(grid, boards, true, worker));
+        let won = [&frontier, &twins].map(|boards| boards.iter().map(|board| board >> KIND_SHIFT).sum::<u32>());
+        let won = u64::from(won[0] + won[1]);
+        [(frontier.len() + twins.len()) as u64 - won, won]
     }
 
-    /// Posts for at most [`BATCH`] boards, given by edge list and [`Task`] key. Says whether any has a twin.
-    #[inline(never)]
-    fn post_updates(&self, grid: &Grid, boards: impl Iterator<Item = (u32, u32)>, worker: &mut Worker) -> bool {
-        let lookup = Lookup { edges: &self.edges, columns: &grid.columns, shift: grid.shift };
-        let (lists, reach, tasks) = (&self.lists[..], &grid.reach[..], &mut *worker.tasks);
-        let (mut count, mut twins) = (0, 0);
-        for (list, key) in boards {
-            let list = &lists[list as usize];
-            let groups = usize::from(list.groups[usize::from(reach[(key & OFFSET) as usize] & 3)]);
-            let first = Task::new(list.start, key);
-            prefetch(lookup.columns, (key & OFFSET) as usize);
-            prefetch(lookup.edges, list.start.into());
-            prefetch(lookup.edges, usize::from(list.start) + 1);
-            // Writing four whatever the number spares a branch that could not be predicted.
-            tasks[count..count + 4].copy_from_slice(&[0, 1, 2, 3].map(|more| first.later(more)));
-            if groups > 4 {
-                (4..groups).for_each(|more| tasks[count + more] = first.later(more));
+    /// Posts for at most [`BATCH`] boards. A twin's row is the number of its list.
+    fn post_batch(&self, grid: &Grid, boards: &[u32], fetch_edges: bool, worker: &mut Worker) {
+        let Worker { outbox, batch, matches, .. } = worker;
+        grid.kernel.fill(batch, boards, grid.columns.len() as u32);
+        if fetch_edges {
+            for start in batch.lists[..batch.len].iter().map(|&list| usize::from(self.lists[list as usize].start)) {
+                prefetch(&self.edges, start);
+                prefetch(&self.edges, start + 1);
             }
-            count += groups;
-            twins |= list.twin;
         }
-        for tasks in tasks[..count].chunks(BATCH) {
-            let found = grid.kernel.quiet_moves(lookup, tasks, &mut worker.matches);
-            worker.outbox.scatter(&worker.matches.shards[..found], &worker.matches.updates[..found]);
-        }
-        twins != 0
+        let lookup = Lookup { lists: &self.lists, edges: &self.edges, columns: &grid.columns, shift: grid.shift };
+        let found = grid.kernel.quiet_moves(lookup, batch, matches);
+        outbox.scatter(&mut matches.shards[..found], &matches.updates[..found]);
     }
 
     /// Whether so many updates are better served by reading all states in order.
     fn is_swamped(&self, updates: usize) -> bool {
-        updates * 3 > 2 * self.states.len() / LINE
+        updates > self.states.len() / LINE
     }
 }
 
@@ -292,8 +263,7 @@ pub fn receive<'m, Chunks: Iterator<Item = &'m [u32]>>(
             let (states, unread) = stream.split_at(stream.len().min(share * now.len()));
             stream = unread;
             let ahead = Ahead { boards_of: if fetched { &[] } else { chunk(at + 1) }, chunk: chunk(at + 2), states };
-            let apply = if grid.packed { kernel::apply::<true> } else { kernel::apply::<false> };
-            apply(shard.states, rules, now, &ahead, &mut flags);
+            grid.kernel.apply(grid.packed, shard.states, rules, now, &ahead, &mut flags);
             // Doubling would let the frontiers outgrow the forecast.
             if shard.next.capacity() - shard.next.len() < now.len() {
                 shard.next.reserve_exact(now.len() + (shard.next.len() / 4).max(updates / 4));

@@ -1,28 +1,42 @@
-use super::task::{BATCH, Edges, Lookup, Matches, Task};
+use super::lookup::{BATCH, Batch, Edges, List, Lookup, Matches};
 use super::*;
+
+fn kernels() -> Vec<Kernel> {
+    #[cfg(target_arch = "x86_64")]
+    return vector::Vector::all().into_iter().map(Kernel::Vector).collect();
+    #[cfg(not(target_arch = "x86_64"))]
+    Vec::new()
+}
 
 #[test]
 fn vector_kernels_equal_the_plain_ones() {
-    let mut rng = fastrand::Rng::with_seed(4);
-    let (best, columns) = (Kernel::best(), unmove::columns(4));
+    let (mut rng, columns) = (fastrand::Rng::with_seed(4), unmove::columns(4));
     let mut group = || Edges {
         forbidden: std::array::from_fn(|_| 1 << rng.u32(..30) | 1 << rng.u32(..30)),
         targets: std::array::from_fn(|_| rng.u32(..1_352_078) << 4 | rng.u32(..=12)),
     };
     let edges: Vec<Edges> = (0..50).map(|_| group()).collect();
-    let lookup = Lookup { edges: &edges, columns: &columns, shift: 9 };
+    let list = |start| List { start, twin: 0, groups: [1, rng.u8(1..3), rng.u8(2..5), rng.u8(4..10)] };
+    let lists: Vec<List> = (0..40).map(list).collect();
+    let (lookup, mut matches) = (Lookup { lists: &lists, edges: &edges, columns: &columns, shift: 9 }, Matches::new());
     for length in 0..=BATCH {
-        let tasks: Vec<Task> = (0..length)
-            .map(|_| Task::new(rng.u16(..50), rng.u32(..2) << updates::KIND_SHIFT | rng.u32(..1365)))
-            .collect();
-        let (updates, flags): (Vec<u32>, Vec<u8>) = (0..length).map(|_| (rng.u32(..), rng.u8(..))).unzip();
+        let boards: Vec<u32> = (0..length).map(|_| rng.u32(..2) << KIND_SHIFT | rng.u32(..40 * 1365)).collect();
+        let flags: Vec<u8> = (0..length).map(|_| rng.u8(..)).collect();
         let states: Vec<u8> = (0..length.min(64)).map(|_| rng.u8(..5)).collect();
-        let results = [best, Kernel::Portable].map(|kernel| {
-            let (mut matches, mut kept) = (Matches { shards: [0; _], updates: [0; _] }, vec![7]);
-            let found = kernel.quiet_moves(lookup, &tasks, &mut matches);
-            kernel.keep_flagged(&updates, &flags, &mut kept);
-            (matches.shards[..found].to_vec(), matches.updates[..found].to_vec(), kept, kernel.find(&states, [1, 3]))
-        });
-        assert_eq!(results[0], results[1]);
+        let counts: Vec<u8> = (0..counts::bytes(40 * 1365)).map(|_| rng.u8(..)).collect();
+        let mut results = |kernel: Kernel| {
+            let (mut batch, mut kept, mut counts, mut settled) = (Batch::EMPTY, vec![7], counts.clone(), [0; BATCH]);
+            kernel.fill(&mut batch, &boards, 1365);
+            assert!((0..length).all(|at| batch.lists[at] == (boards[at] & OFFSET) / 1365));
+            let found = kernel.quiet_moves(lookup, &batch, &mut matches);
+            let mut moves: Vec<_> = (0..found).map(|at| (matches.shards[at], matches.updates[at])).collect();
+            moves.sort_unstable();
+            kernel.keep_flagged(&boards, &flags, &mut kept);
+            let ahead = kernel::Ahead { boards_of: &[], chunk: &[], states: &[] };
+            kernel.apply(true, &mut counts, &counts::rules(), &boards, &ahead, &mut settled);
+            (moves, kept, kernel.find(&states, [1, 3]), counts, settled)
+        };
+        let plain = results(Kernel::Portable);
+        kernels().into_iter().for_each(|kernel| assert_eq!(results(kernel), plain));
     }
 }

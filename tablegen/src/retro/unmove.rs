@@ -21,20 +21,13 @@ const UNDER_TWO: u32 = 1 << 18;
 const NO_SEEDS: u32 = 12;
 /// The slot of [`Column`] that holds its features.
 pub const FEATURES: usize = 15;
+/// The slot of [`Column`] that holds the most seeds that a move into it can have sown, or 3 if that is less.
+pub const REACH: usize = 14;
 
-/// For one column: the column before each way of sowing into it, and its features.
+/// For one column: the column before each way of sowing into it, its reach and its features.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Column(pub [u32; 16]);
-
-impl Column {
-    /// The most seeds that a move into this column can have sown.
-    pub fn reach(&self) -> u8 {
-        let filled = (self.0[FEATURES] / FILLED) & 0xfff;
-        let from_empty = (0..6).filter(|pit| filled >> pit & 1 == 0);
-        from_empty.map(|pit| ((filled | filled << 12) >> (pit + 1)).trailing_ones() as u8).max().unwrap_or(0)
-    }
-}
 
 /// The same pits seen from the other side.
 pub fn turned(pits: [u8; 12]) -> [u8; 12] {
@@ -60,6 +53,7 @@ pub fn columns(seeds: u8) -> Vec<Column> {
                 before[last] -= 1;
                 before[from] += 1;
                 slots[last] = COLUMNS.rank(&before) as u32;
+                slots[REACH] = slots[REACH].max(before[from].min(3).into());
             }
         }
         Column(slots)

@@ -36,20 +36,21 @@ impl Outbox {
         self.used
     }
 
-    /// Posts each update to its shard.
+    /// Posts each update to its shard. `shards` is used up.
     #[inline(never)]
-    pub fn scatter(&mut self, shards: &[u32], updates: &[u32]) {
-        let (mut store, cursors) = (&mut self.store[..], &mut self.cursors[..]);
-        for (&shard, &update) in shards.iter().zip(updates) {
-            let cursor = &mut cursors[shard as usize];
-            let mut place = *cursor as usize;
-            if place.is_multiple_of(CHUNK) {
-                place = new_chunk(&mut self.store, &mut self.used, &mut self.chunks[shard as usize]);
-                store = &mut self.store[..];
+    pub fn scatter(&mut self, shards: &mut [u32], updates: &[u32]) {
+        // In one loop, each cursor would wait for the address of the update before, which it might overlap.
+        let cursors = &mut self.cursors[..];
+        for place in shards.iter_mut() {
+            let shard = *place as usize;
+            *place = cursors[shard];
+            if (*place as usize).is_multiple_of(CHUNK) {
+                *place = new_chunk(&mut self.store, &mut self.used, &mut self.chunks[shard]) as u32;
             }
-            *cursor = place as u32 + 1;
-            store[place] = update;
+            cursors[shard] = *place + 1;
         }
+        let store = &mut self.store[..];
+        shards.iter().zip(updates).for_each(|(&place, &update)| store[place as usize] = update);
     }
 
     /// Posts several updates to one shard.

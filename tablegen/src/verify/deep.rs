@@ -1,6 +1,6 @@
 //! Checking every entry of a table by whole rows, in as much memory as there is.
 //!
-//! The rows are taken in slices, and the table is streamed twice for each:
+//! The rows are taken in slices, and the table is streamed twice for each, but for the bands that no move links to it:
 //!
 //! 1. Every row offers its stored values and distances to the slice's boards that have a move to it. That gives those
 //!    boards their values, and the distances that are not stored.
@@ -11,10 +11,10 @@
 
 use super::entry::{Probes, check_board};
 use super::moves::{Kind, Moves};
-use super::{Decoded, GROUP, decode, open_files};
+use super::{Decoded, GROUP, decode, open_files, rows_of};
 use crate::stats::{board_at, position_of};
 use kauri_system::huge_vec;
-use kauri_tablebase::{DISTANCES, SIDE, TableError, TableFile, TableId, Tablebase, bands};
+use kauri_tablebase::{DISTANCES, SIDE, TableError, TableFile, TableId, Tablebase};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -38,6 +38,12 @@ struct Edge {
     target: u32,
     source: u32,
     kind: Kind,
+}
+
+impl Edge {
+    fn band(&self) -> usize {
+        self.target as usize / SIDE
+    }
 }
 
 struct Check<'a> {
@@ -85,6 +91,11 @@ pub fn check(
         check.gather(&slice, &mut keys)?;
         add(&mut histogram, check.compare(&slice, &keys, &mut matched)?);
     }
+    let unmatched =
+        |(_, row): &(usize, &[u64])| row.iter().map(|word| word.count_ones() as usize).sum::<usize>() < width;
+    for (row, matched) in matched.chunks(words).enumerate().filter(unmatched) {
+        check.confirm(row, |column| matched[column / 64] >> (column % 64) & 1 == 0)?;
+    }
     let summary = &files[0].header().summary;
     let longest = check_board(&Probes(&check.probes), files, &board_at(id, summary.longest))?;
     if check.doubt.into_inner() {
@@ -108,13 +119,11 @@ impl Check<'_> {
         Ok(zeros)
     }
 
-    /// Decodes a group of bands, and gives the files' pages back.
-    fn decoded(&self, group: usize) -> Result<Decoded, TableError> {
-        (self.progress)(1.0 / bands(self.id).div_ceil(GROUP) as f64);
-        if group.is_multiple_of(4) {
-            self.files.iter().chain(&self.lower).for_each(TableFile::release_pages);
-        }
-        decode(self.files, group)
+    /// Decodes some of a sweep's `all` bands, and gives the files' pages back.
+    fn decoded(&self, bands: &[usize], all: usize) -> Result<Decoded, TableError> {
+        (self.progress)(bands.len() as f64 / all as f64);
+        self.files.iter().chain(&self.lower).for_each(TableFile::release_pages);
+        decode(self.files, bands)
     }
 
     /// The key of a move to a board with this value and stored distance.
@@ -136,14 +145,17 @@ impl Check<'_> {
         edges.par_sort_unstable_by_key(|edge| edge.target);
         let rows: Vec<Mutex<&mut [Key]>> = keys.chunks_mut(width).map(Mutex::new).collect();
         let lower_width: usize = self.id.lower().map(TableId::columns).sum();
-        let group_of = |edge: &Edge| edge.target as usize / (GROUP * SIDE);
-        let offer = |edges: &[Edge]| {
-            let Decoded { first_row, values, distances } = self.decoded(group_of(&edges[0]))?;
+        let by_band: Vec<&[Edge]> = edges.chunk_by(|a, b| a.band() == b.band()).collect();
+        let offer = |group: &[&[Edge]]| {
+            let bands: Vec<usize> = group.iter().map(|edges| edges[0].band()).collect();
+            let Decoded { values, distances } = self.decoded(&bands, by_band.len())?;
             let (mut lower, mut offers) = (vec![0; values.len() / width * lower_width], vec![0; width]);
-            let bands = first_row / SIDE..(first_row + values.len() / width).div_ceil(SIDE);
-            TableFile::read_side_by_side(&self.lower, bands, &mut lower)?;
-            for edges in edges.chunk_by(|a, b| (a.target, a.kind.plies()) == (b.target, b.kind.plies())) {
-                let (row, plies) = (edges[0].target as usize - first_row, edges[0].kind.plies());
+            TableFile::read_side_by_side(&self.lower, &bands, &mut lower)?;
+            let alike = |a: &Edge, b: &Edge| (a.target, a.kind.plies()) == (b.target, b.kind.plies());
+            for (nth, edges) in
+                (0..).zip(group).flat_map(|(nth, edges)| edges.chunk_by(alike).map(move |edges| (nth, edges)))
+            {
+                let (row, plies) = (nth * SIDE + edges[0].target as usize % SIDE, edges[0].kind.plies());
                 let entries = values[row * width..].iter().zip(&distances[row * width..]);
                 offers
                     .iter_mut()
@@ -162,8 +174,7 @@ impl Check<'_> {
             }
             Ok(())
         };
-        let faults: Vec<_> =
-            edges.par_chunk_by(|a, b| group_of(a) == group_of(b)).filter_map(|edges| offer(edges).err()).collect();
+        let faults: Vec<_> = by_band.par_chunks(GROUP).filter_map(|group| offer(group).err()).collect();
         faults.into_iter().next().map_or(Ok(()), Err)
     }
 
@@ -180,13 +191,23 @@ impl Check<'_> {
     fn compare(&self, slice: &Range<usize>, keys: &[Key], matched: &mut [u64]) -> Result<Histogram, TableError> {
         let (width, words) = (self.id.columns(), self.id.columns().div_ceil(64));
         let keys_of = |row: usize| slice.contains(&row).then(|| &keys[(row - slice.start) * width..][..width]);
-        let compare = |(group, matched): (usize, &mut [u64])| {
-            let Decoded { first_row, values, distances } = self.decoded(group)?;
+        let is_linked = |row: usize| {
+            let mut is_linked = slice.contains(&row);
+            self.moves.of_row(row, |_, target| is_linked |= slice.contains(&target));
+            is_linked
+        };
+        let all = matched.par_chunks_mut(SIDE * words).enumerate();
+        let mut linked: Vec<_> = all.filter(|&(band, _)| rows_of(self.id, &[band]).any(is_linked)).collect();
+        let count = linked.len();
+        let compare = |group: &mut [(usize, &mut [u64])]| {
+            let bands: Vec<usize> = group.iter().map(|&(band, _)| band).collect();
+            let matched = group.iter_mut().flat_map(|(_, matched)| matched.chunks_mut(words));
+            let Decoded { values, distances } = self.decoded(&bands, count)?;
             let (mut histogram, mut least) = (vec![0; usize::from(DISTANCE_BITS) + 1], vec![0; width]);
             // 1 where a board's distance is matched, and 2 where it fails.
             let mut marks = vec![0u8; 64 * words];
             let entries = values.chunks(width).zip(distances.chunks(width));
-            for ((row, matched), (values, distances)) in (first_row..).zip(matched.chunks_mut(words)).zip(entries) {
+            for ((row, matched), (values, distances)) in rows_of(self.id, &bands).zip(matched).zip(entries) {
                 let mut plies = 1;
                 least.fill(Key::MAX);
                 self.moves.of_row(row, |kind, target| {
@@ -215,25 +236,20 @@ impl Check<'_> {
                         key & DISTANCE_BITS,
                     ))] += 1;
                 }
-                let mut all_matched = 0;
                 for (word, marks) in matched.iter_mut().zip(marks.as_chunks::<64>().0) {
                     // The product gathers the low bit of each byte in the top one.
                     let bits = |eight: &[u8; 8]| {
                         (u64::from_le_bytes(*eight) & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56
                     };
                     *word |= marks.as_chunks().0.iter().rfold(0, |word, eight| word << 8 | bits(eight));
-                    all_matched += word.count_ones() as usize;
                 }
-                let is_last = slice.end == self.id.rows();
-                if marks.iter().fold(0, |any, mark| any | mark) > 1 || (is_last && all_matched < width) {
-                    self.confirm(row, |column| {
-                        marks[column] > 1 || (is_last && matched[column / 64] >> (column % 64) & 1 == 0)
-                    })?;
+                if marks.iter().fold(0, |any, mark| any | mark) > 1 {
+                    self.confirm(row, |column| marks[column] > 1)?;
                 }
             }
             Ok(histogram)
         };
-        let groups = matched.par_chunks_mut(GROUP * SIDE * words).enumerate().map(compare);
+        let groups = linked.par_chunks_mut(GROUP).map(compare);
         let mut histogram = vec![0; usize::from(DISTANCE_BITS) + 1];
         // The first fault is the same whatever the threads.
         groups

@@ -21,23 +21,27 @@ const FALLBACK_MEMORY: u64 = 4 << 30;
 /// Bands that are decoded together.
 const GROUP: usize = 16;
 
-/// The rows of one group of bands.
+/// The rows of some bands, one after the other.
 struct Decoded {
-    first_row: usize,
     values: Vec<u8>,
     /// 0 where none is stored.
     distances: Vec<u8>,
 }
 
-fn decode([value_file, distance_file]: &[TableFile; 2], group: usize) -> Result<Decoded, TableError> {
-    let (id, first_row) = (value_file.header().id, group * GROUP * SIDE);
-    let mut values = vec![0; (id.rows() - first_row).min(GROUP * SIDE) * id.columns()];
-    value_file.read_value_bands(group * GROUP..bands(id).min((group + 1) * GROUP), &mut values, id.columns())?;
+/// `bands` are in rising order.
+fn decode([value_file, distance_file]: &[TableFile; 2], bands: &[usize]) -> Result<Decoded, TableError> {
+    let id = value_file.header().id;
+    let mut values = vec![0; rows_of(id, bands).count() * id.columns()];
+    value_file.read_value_bands(bands, &mut values, id.columns())?;
     let mut distances = Vec::with_capacity(values.len());
-    for (band, values) in (group * GROUP..).zip(values.chunks(SIDE * id.columns())) {
+    for (&band, values) in bands.iter().zip(values.chunks(SIDE * id.columns())) {
         distances.extend(distance_file.read_distances(band, values)?);
     }
-    Ok(Decoded { first_row, values, distances })
+    Ok(Decoded { values, distances })
+}
+
+fn rows_of(id: TableId, bands: &[usize]) -> impl Iterator<Item = usize> {
+    bands.iter().flat_map(move |band| band * SIDE..id.rows().min((band + 1) * SIDE))
 }
 
 /// Both files of a table, if they belong together and claim the published content.
@@ -231,10 +235,11 @@ const SAMPLE_COST: u64 = 10_000;
 fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Summary, TableError> {
     let id = files[0].header().id;
     let group = |group: usize| {
-        let Decoded { first_row, values, distances } = decode(files, group)?;
+        let bands = Vec::from_iter(group * GROUP..bands(id).min((group + 1) * GROUP));
+        let Decoded { values, distances } = decode(files, &bands)?;
         let (mut summary, mut plane) = (Box::<Summary>::default(), vec![0; id.columns()]);
         for (row, (values, distances)) in
-            (first_row..).zip(values.chunks(id.columns()).zip(distances.chunks(id.columns())))
+            rows_of(id, &bands).zip(values.chunks(id.columns()).zip(distances.chunks(id.columns())))
         {
             summary.hash = add_hashes(summary.hash, Plane::Values.hash(row, values));
             values.iter().for_each(|&value| summary.values[usize::from(value)] += 1);

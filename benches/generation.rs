@@ -1,6 +1,7 @@
 //! Building and verifying the tables to 4 seeds. Name parts to run only those: `cargo bench --bench generation -- build`.
 //!
 //! - `build`: two threads, one thread and the portable loops, each against its forecast.
+//! - `baseline`: against the program that `KAURI_BASELINE` names, to 4 and to 5 seeds.
 //! - `limit`: this machine's rate of random byte updates, and the time a board that follows from it.
 //! - `verify`: `kauri verify`, with and without `--deep`.
 //! - `ranks`: one, two and four MPI ranks against two threads. It needs `--features mpi`.
@@ -57,6 +58,25 @@ fn build() {
     let (one, _) = timed_build("1 thread", None, "--threads 1");
     let (portable, _) = timed_build("2 threads, portable", None, "--threads 2 --portable");
     println!("  the second thread gains {:.2} times, vector instructions {:.2} times", one / two, portable / two);
+}
+
+fn baseline() {
+    let Ok(other) = std::env::var("KAURI_BASELINE") else {
+        return println!("baseline: left out; KAURI_BASELINE must name another build of the program");
+    };
+    // Each comes first once, so that neither gains from a change in the machine's load.
+    for seeds in [SEEDS, SEEDS + 1] {
+        let seconds = |program: &str| {
+            let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+            let args = format!("build --json --threads 2 --seeds {seeds} --tables");
+            measure(Command::new(program).args(args.split(' ')).arg(dir.path())).seconds
+        };
+        let [theirs, ours, ours_again, theirs_again] = [&other, KAURI, KAURI, &other].map(seconds);
+        println!(
+            "baseline: to {seeds} seeds in {ours:.1} and {ours_again:.1} s, against {theirs:.1} and {theirs_again:.1} s: {:.2} times the speed",
+            (theirs + theirs_again) / (ours + ours_again)
+        );
+    }
 }
 
 fn ranks() {
@@ -118,5 +138,11 @@ fn verify() {
 
 fn main() {
     // `limit` comes after `verify`, because a child's peak memory starts at its parent's.
-    common::run_parts(&[("build", build), ("verify", verify), ("limit", limit), ("ranks", ranks)]);
+    common::run_parts(&[
+        ("build", build),
+        ("baseline", baseline),
+        ("verify", verify),
+        ("limit", limit),
+        ("ranks", ranks),
+    ]);
 }

@@ -28,14 +28,10 @@ fn sort(entries: &mut [u32]) {
         [starts[0] + counts[0], starts[1] + counts[1]]
     });
     let mut deal = |from: &[u32], to: &mut [u32], half: usize| {
-        // Two loops, for the reason in `Outbox::scatter`.
-        let mut dealt = [0; BLOCK];
-        for entries in from.chunks(BLOCK) {
-            for (dealt, &entry) in dealt.iter_mut().zip(entries) {
-                let place = &mut places[digits(entry)[half]][half];
-                (*dealt, *place) = (*place, *place + 1);
-            }
-            dealt.iter().zip(entries).for_each(|(&place, &entry)| to[place as usize] = entry);
+        for &entry in from {
+            let place = &mut places[digits(entry)[half]][half];
+            to[*place as usize] = entry;
+            *place += 1;
         }
     };
     deal(entries, &mut halfway, 0);

@@ -20,3 +20,9 @@ pub fn prefetch<T>(items: &[T], at: usize) {
 pub fn prefetch_all<T>(items: &[T]) {
     (0..items.len()).step_by((LINE / size_of::<T>()).max(1)).for_each(|at| prefetch(items, at));
 }
+
+/// Reads `words`, so that their lines are in the cache afterwards. A processor may drop a burst of prefetches.
+#[inline]
+pub fn touch(words: impl Iterator<Item = u32>) {
+    std::hint::black_box(words.fold(0, |any, word| any | word));
+}

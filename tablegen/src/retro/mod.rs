@@ -34,8 +34,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use updates::Exchange;
 
-/// The boards of a shard, roughly. Smaller shards fit the cache better, and fewer are quicker to post to.
-const SHARD_BOARDS: usize = 1 << 20;
+/// The most boards of a shard. Smaller shards fit the cache better, and fewer are quicker to post to.
+const SHARD_BOARDS: usize = 1 << 22;
+/// Its most rows. Their edges must stay in the cache while it posts.
+const SHARD_ROWS: usize = 1 << 10;
 /// The rows of the lower tables that are decoded together.
 const DECODED_ROWS: usize = 16 * SIDE;
 
@@ -49,7 +51,7 @@ pub struct Sharding {
 
 impl Sharding {
     pub fn new(id: TableId) -> Sharding {
-        let rows = (SHARD_BOARDS / id.columns()).clamp(SIDE, 4096);
+        let rows = (SHARD_BOARDS / id.columns()).clamp(SIDE, SHARD_ROWS);
         Sharding { id, shift: rows.ilog2() }
     }
 

@@ -3,7 +3,7 @@
 use super::kernel::{Ahead, Kernel};
 use super::log;
 use super::lookup::{BATCH, Batch, Edges, LANES, List, Lookup, Matches};
-use super::memory::{LINE, prefetch, prefetch_all};
+use super::memory::{LINE, prefetch, prefetch_all, touch};
 use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
 use super::unmove::{self, Capture, Column};
 use super::updates::{CHUNK, KIND_SHIFT, Outbox};
@@ -194,9 +194,9 @@ impl<'a> Shard<'a> {
         if frontier.len() > self.rows() / 8 {
             prefetch_all(&self.lists);
         }
-        let is_sparse = frontier.len() < self.edges.len();
+        let is_sparse = 2 * frontier.len() < self.edges.len();
         if !is_sparse {
-            prefetch_all(&self.edges);
+            touch(self.edges.iter().map(|group| group.targets[0]));
         }
         let (width, mut twins) = (grid.columns.len() as u32, Vec::new());
         for boards in frontier.chunks(BATCH) {
@@ -223,19 +223,20 @@ impl<'a> Shard<'a> {
         let Worker { outbox, batch, matches, .. } = worker;
         grid.kernel.fill(batch, boards, grid.columns.len() as u32);
         if fetch_edges {
-            for start in batch.lists[..batch.len].iter().map(|&list| usize::from(self.lists[list as usize].start)) {
-                prefetch(&self.edges, start);
+            touch(batch.lists[..batch.len].iter().map(|&list| {
+                let start = usize::from(self.lists[list as usize].start);
                 prefetch(&self.edges, start + 1);
-            }
+                self.edges[start].targets[0]
+            }));
         }
         let lookup = Lookup { lists: &self.lists, edges: &self.edges, columns: &grid.columns, shift: grid.shift };
         let found = grid.kernel.quiet_moves(lookup, batch, matches);
-        outbox.scatter(&mut matches.shards[..found], &matches.updates[..found]);
+        outbox.scatter(&matches.shards[..found], &matches.updates[..found]);
     }
 
     /// Whether so many updates are better served by reading all states in order.
     fn is_swamped(&self, updates: usize) -> bool {
-        updates > self.states.len() / LINE
+        updates > 4 * self.states.len() / LINE
     }
 }
 
@@ -249,7 +250,7 @@ pub fn receive<'m, Chunks: Iterator<Item = &'m [u32]>>(
 ) {
     let count = |shard: &Shard| incoming(shard.number).map(<[u32]>::len).sum::<usize>();
     let (mut flags, mut chunks) = ([0; CHUNK], Vec::new());
-    let (mut updates, mut fetched) = (shards.first().map_or(0, count), false);
+    let mut updates = shards.first().map_or(0, count);
     while let Some((shard, rest)) = shards.split_first_mut() {
         let next_updates = rest.first().map_or(0, count);
         let next = rest.first().filter(|next| updates > next_updates / 4 && next.is_swamped(next_updates));
@@ -262,7 +263,7 @@ pub fn receive<'m, Chunks: Iterator<Item = &'m [u32]>>(
             let now = chunk(at);
             let (states, unread) = stream.split_at(stream.len().min(share * now.len()));
             stream = unread;
-            let ahead = Ahead { boards_of: if fetched { &[] } else { chunk(at + 1) }, chunk: chunk(at + 2), states };
+            let ahead = Ahead { boards_of: chunk(at + 1), chunk: chunk(at + 2), states };
             grid.kernel.apply(grid.packed, shard.states, rules, now, &ahead, &mut flags);
             // Doubling would let the frontiers outgrow the forecast.
             if shard.next.capacity() - shard.next.len() < now.len() {
@@ -273,7 +274,6 @@ pub fn receive<'m, Chunks: Iterator<Item = &'m [u32]>>(
         if grid.packed {
             log::append(std::mem::take(&mut shard.next), &mut shard.log);
         }
-        (updates, fetched) = (next_updates, next.is_some());
-        shards = rest;
+        (updates, shards) = (next_updates, rest);
     }
 }

@@ -36,21 +36,18 @@ impl Outbox {
         self.used
     }
 
-    /// Posts each update to its shard. `shards` is used up.
+    /// Posts each update to its shard.
     #[inline(never)]
-    pub fn scatter(&mut self, shards: &mut [u32], updates: &[u32]) {
-        // In one loop, each cursor would wait for the address of the update before, which it might overlap.
-        let cursors = &mut self.cursors[..];
-        for place in shards.iter_mut() {
-            let shard = *place as usize;
-            *place = cursors[shard];
-            if (*place as usize).is_multiple_of(CHUNK) {
-                *place = new_chunk(&mut self.store, &mut self.used, &mut self.chunks[shard]) as u32;
+    pub fn scatter(&mut self, shards: &[u32], updates: &[u32]) {
+        let (cursors, mut store) = (&mut self.cursors[..], &mut self.store[..]);
+        for (&shard, &update) in shards.iter().zip(updates) {
+            let mut place = cursors[shard as usize] as usize;
+            if place.is_multiple_of(CHUNK) {
+                place = new_chunk(&mut self.store, &mut self.used, &mut self.chunks[shard as usize]);
+                store = &mut self.store[..];
             }
-            cursors[shard] = *place + 1;
+            (cursors[shard as usize], store[place]) = (place as u32 + 1, update);
         }
-        let store = &mut self.store[..];
-        shards.iter().zip(updates).for_each(|(&place, &update)| store[place as usize] = update);
     }
 
     /// Posts several updates to one shard.

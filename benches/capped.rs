@@ -6,7 +6,7 @@ mod common;
 
 use common::{KAURI, Measured, measure};
 use kauri_system::{free_memory, huge_vec};
-use kauri_tablebase::{Kind, TableId};
+use kauri_tablebase::{Kind, MAX_TABLE_SEEDS, TableId};
 use serde_json::Value;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -56,10 +56,10 @@ fn figure(table: &Value, field: &str) -> f64 {
     table[field].as_f64().unwrap()
 }
 
-/// Builds one table anew and prints a line. Returns its seconds.
+/// Builds one table anew, as the largest, and prints a line. Returns its seconds.
 fn rebuild(dir: &Path, seeds: u8, flags: &str) -> f64 {
-    for kind in [Kind::Values, Kind::Distances] {
-        _ = std::fs::remove_file(kind.path(dir, TableId::new(12, seeds).unwrap()));
+    for id in (seeds..=MAX_TABLE_SEEDS).map(|seeds| TableId::new(12, seeds).unwrap()) {
+        [Kind::Values, Kind::Distances].into_iter().for_each(|kind| _ = std::fs::remove_file(kind.path(dir, id)));
     }
     // The forecast of scratch files would include checkpoints, and the measure would not.
     let build = format!("build --seeds {seeds} --checkpoint-after 86400 {flags}");
@@ -81,7 +81,7 @@ fn main() {
     }
     let named: Vec<u8> = std::env::args().filter_map(|arg| arg.parse().ok()).collect();
     for (seeds, gib) in CAPS.into_iter().filter(|(seeds, _)| named.contains(seeds) || named.is_empty() && *seeds == 4) {
-        let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("capped-{seeds}"));
+        let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("capped");
         println!("{seeds} seeds");
         kauri(&dir, &format!("build --seeds {}", seeds - 1));
         let free = rebuild(&dir, seeds, "");

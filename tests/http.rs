@@ -76,12 +76,10 @@ fn more_than_10_000_plies_get_413() {
     for (plies, status) in [(10_000, 200), (10_001, 413)] {
         let line = format!("&time=0&moves={}", moves[..plies].concat());
         assert_eq!(server.get(&query(start, &line)).status, status);
-        let reply = server.post("/api/read", format!("[FEN \"{start}\"]\n\n{} *", moves[..plies].join(" ")));
-        assert!(
-            reply.status == status && (status != 200 || !reply.body.contains("\"error\"")),
-            "{}",
-            &reply.body[..80]
-        );
+        for route in ["/api/read", "/api/check?time=0"] {
+            let reply = server.post(route, format!("[FEN \"{start}\"]\n\n{} *", moves[..plies].join(" ")));
+            assert_eq!((reply.status, reply.body.contains("\"error\"")), (status, status != 200), "{route}");
+        }
     }
 }
 

@@ -81,14 +81,27 @@ pub struct Records<R> {
     sizes: [usize; 3],
     ready: Option<Result<Game, RecordError>>,
     found_any: bool,
+    met_limit: bool,
 }
 
 impl<R: Read> Records<R> {
     /// Reads UTF-8, UTF-16, UTF-32 or Windows-1252 text from `source`, which need not be buffered.
     pub fn new(source: R) -> Records<R> {
         let (scanner, draft) = (Scanner::new(source), Draft::new());
-        let (tokens, reduced, since, tags_adjoin, sizes, ready, found_any) = Default::default();
-        Records { scanner, tokens, reduced, draft, since, line_is_empty: true, tags_adjoin, sizes, ready, found_any }
+        let (tokens, reduced, since, tags_adjoin, sizes, ready, found_any, met_limit) = Default::default();
+        Records {
+            scanner,
+            tokens,
+            reduced,
+            draft,
+            since,
+            line_is_empty: true,
+            tags_adjoin,
+            sizes,
+            ready,
+            found_any,
+            met_limit,
+        }
     }
 
     /// Allows starting positions with fewer than 12 cowries or 60 seeds.
@@ -96,6 +109,11 @@ impl<R: Read> Records<R> {
     pub fn reduced(mut self, reduced: bool) -> Records<R> {
         self.reduced = reduced;
         self
+    }
+
+    /// Whether a game was too large, so that it gave an error and the rest of the text is not read.
+    pub fn met_limit(&self) -> bool {
+        self.met_limit
     }
 
     fn peek(&mut self, index: usize) -> Option<&Token> {
@@ -343,6 +361,7 @@ impl<R: Read> Records<R> {
         self.draft.refuse(token.line, format!("{excess}; the rest is not read"));
         self.tokens.clear();
         self.scanner.stop();
+        self.met_limit = true;
     }
 
     fn end(&mut self) -> Option<Result<Game, RecordError>> {

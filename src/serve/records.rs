@@ -42,10 +42,13 @@ pub async fn read_body(body: &mut Incoming, patience: Duration) -> Result<Bytes,
 
 /// The games of a record. With `partial`, those that cannot be read keep their places instead of refusing the lot.
 fn read_games(body: &[u8], reduced: bool, partial: bool) -> Result<Vec<Result<Game, RecordError>>, Refusal> {
-    let (mut games, mut plies) = (Vec::new(), 0);
-    for game in Records::new(body).reduced(reduced) {
+    let (mut records, mut games, mut plies) = (Records::new(body).reduced(reduced), Vec::new(), 0);
+    while let Some(game) = records.next() {
         match &game {
             Ok(game) => plies += game.plies.len(),
+            Err(error) if records.met_limit() => {
+                return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, error.to_string()));
+            }
             Err(error) if !partial => return Err(Refusal::bad_input(error)),
             Err(_) => {}
         }

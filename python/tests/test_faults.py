@@ -3,6 +3,7 @@
 import _thread
 import os
 import shutil
+import signal
 import threading
 
 import numpy as np
@@ -78,6 +79,8 @@ def test_a_damaged_table_is_an_error_and_never_a_value(solver, tables, tmp_path)
 def test_ctrl_c_ends_a_long_call(tables, tmp_path, call):
     # The timer is Python code, so it fires only if the call has released the GIL.
     solver = kauri.Solver(tables, book=False, hash_bytes=16 << 20)
+    # A shell starts a background job with Ctrl-C ignored, and Python leaves it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         call(solver, tmp_path)

@@ -64,17 +64,16 @@ fn baseline() {
     let Ok(other) = std::env::var("KAURI_BASELINE") else {
         return println!("baseline: left out; KAURI_BASELINE must name another build of the program");
     };
-    // Each comes first once, so that neither gains from a change in the machine's load.
-    for seeds in [SEEDS, SEEDS + 1] {
-        let seconds = |program: &str| {
-            let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-            let args = format!("build --json --threads 2 --seeds {seeds} --tables");
-            measure(Command::new(program).args(args.split(' ')).arg(dir.path())).seconds
-        };
-        let [theirs, ours, ours_again, theirs_again] = [&other, KAURI, KAURI, &other].map(seconds);
+    let [theirs, ours] = [&other, KAURI].map(|program| {
+        let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        measure(Command::new(program).args("build --json --threads 2 --seeds 5 --tables".split(' ')).arg(dir.path()))
+            .json()
+    });
+    for seeds in [4, 5] {
+        let [theirs, ours] = [&theirs, &ours].map(|tables| total(&tables[..=seeds], "seconds"));
         println!(
-            "baseline: to {seeds} seeds in {ours:.1} and {ours_again:.1} s, against {theirs:.1} and {theirs_again:.1} s: {:.2} times the speed",
-            (theirs + theirs_again) / (ours + ours_again)
+            "baseline: to {seeds} seeds in {ours:.1} s against {theirs:.1} s, {:.2} times the speed",
+            theirs / ours
         );
     }
 }

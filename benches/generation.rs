@@ -8,7 +8,7 @@
 
 mod common;
 
-use common::{KAURI, measure};
+use common::{KAURI, in_turns, measure};
 use kauri_system::huge_vec;
 use kauri_tablebase::TableId;
 use serde_json::Value;
@@ -64,13 +64,16 @@ fn baseline() {
     let Ok(other) = std::env::var("KAURI_BASELINE") else {
         return println!("baseline: left out; KAURI_BASELINE must name another build of the program");
     };
-    let [theirs, ours] = [&other, KAURI].map(|program| {
-        let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        measure(Command::new(program).args("build --json --threads 2 --seeds 5 --tables".split(' ')).arg(dir.path()))
-            .json()
-    });
+    let dirs = [(); 2].map(|()| tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+    let [mut theirs, mut ours] = [0.0; 2];
     for seeds in [4, 5] {
-        let [theirs, ours] = [&theirs, &ours].map(|tables| total(&tables[..=seeds], "seconds"));
+        let args = format!("build --threads 2 --checkpoint-after 3600 --seeds {seeds} --tables");
+        let seconds = in_turns([(&*other, &dirs[0]), (KAURI, &dirs[1])].map(|(program, dir)| {
+            let mut command = Command::new(program);
+            command.args(args.split(' ')).arg(dir.path());
+            command
+        }));
+        (theirs, ours) = (theirs + seconds[0], ours + seconds[1]);
         println!(
             "baseline: to {seeds} seeds in {ours:.1} s against {theirs:.1} s, {:.2} times the speed",
             theirs / ours

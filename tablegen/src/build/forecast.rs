@@ -13,8 +13,10 @@ const HEADROOM: f64 = 0.97;
 const MPI_BYTES: f64 = 16e6;
 /// The frontier and the next one, at their largest.
 const FRONTIER_BYTES_A_BOARD: f64 = 0.17;
-/// With counts in place of states: the next frontier as a log, the scratch files, and the time against that with states.
-const LOG_BYTES_A_BOARD: f64 = 0.03;
+/// With counts in place of states: the next frontier as a log, by seeds. Distances shrink as seeds grow, so frontiers swell.
+const LOG_BYTES_A_BOARD: [f64; MAX_TABLE_SEEDS as usize + 1] =
+    [0.03, 0.03, 0.03, 0.03, 0.03, 0.044, 0.056, 0.068, 0.08, 0.092, 0.104];
+/// The scratch files then, and the time against that with states.
 const SPOOL_BYTES_A_BOARD: f64 = 0.8;
 const SPOOLED_SLOWDOWN: f64 = 2.0;
 /// A round of this many updates a board holds almost any frontier's, which is the fastest.
@@ -91,7 +93,7 @@ impl Forecast {
             + match spooled {
                 // Each thread makes a shard's states at a time, and the log has a place for each shard and distance.
                 true => {
-                    held * (0.375 + LOG_BYTES_A_BOARD + 3000.0 / sharding.boards(0) as f64)
+                    held * (0.375 + LOG_BYTES_A_BOARD[usize::from(id.seeds())] + 3000.0 / sharding.boards(0) as f64)
                         + 5e6
                         + threads * 3.0 * sharding.boards(0) as f64
                 }

@@ -4,7 +4,7 @@ use crate::figures::counted;
 use kauri_solver::{Analysis, Source, Tables};
 use kauri_tablegen::TableId;
 
-/// The seeds of the largest table of the real game that one machine builds.
+/// The seeds of the largest table of the real game that builds in 8 GiB.
 const PRACTICAL_SEEDS: u8 = 6;
 
 /// What is missing and the command that builds it. `flags` is added to that command.

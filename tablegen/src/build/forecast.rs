@@ -29,7 +29,7 @@ const UPDATES_A_BOARD: f64 = 3.13;
 const CHECKPOINT_BYTES_A_BOARD: f64 = 0.66;
 /// Of one thread on the machine of `docs/performance.md`.
 const NANOSECONDS_A_BOARD: f64 = 42.0;
-/// The coded values and distances by seeds, without index and header. Above 6 seeds they are extrapolated.
+/// The coded values and distances by seeds, without index and header. Above 7 seeds they are extrapolated.
 const BITS_A_BOARD: [f64; MAX_TABLE_SEEDS as usize + 1] =
     [3.74, 2.75, 2.91, 3.05, 3.23, 3.31, 3.41, 3.5, 3.6, 3.7, 3.8];
 

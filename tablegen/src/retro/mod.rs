@@ -34,9 +34,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use updates::Exchange;
 
-/// The most boards of a shard. Smaller shards fit the cache better, and fewer are quicker to post to.
-const SHARD_BOARDS: usize = 1 << 22;
-/// Its most rows. Their edges must stay in the cache while it posts.
+/// The boards of a shard, before its rows are rounded down to a power of two.
+/// Smaller shards fit the cache better, and fewer are quicker to post to.
+const SHARD_BOARDS: [usize; 2] = [1 << 21, 1 << 22];
+/// Its rows within that range, so that their edges stay in the cache while it posts.
 const SHARD_ROWS: usize = 1 << 10;
 /// The rows of the lower tables that are decoded together.
 const DECODED_ROWS: usize = 16 * SIDE;
@@ -51,7 +52,8 @@ pub struct Sharding {
 
 impl Sharding {
     pub fn new(id: TableId) -> Sharding {
-        let rows = (SHARD_BOARDS / id.columns()).clamp(SIDE, SHARD_ROWS);
+        let [fewest, most] = SHARD_BOARDS.map(|boards| boards / id.columns());
+        let rows = SHARD_ROWS.clamp(fewest, most).clamp(SIDE, 4096);
         Sharding { id, shift: rows.ilog2() }
     }
 

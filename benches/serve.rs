@@ -44,7 +44,8 @@ fn round(server: &Server, name: &str, target: impl Fn(u64) -> String + Sync) {
 }
 
 fn serve() {
-    let server = Server::start(common::kauri().arg("serve"));
+    // With the book, the searches from the start would end at once.
+    let server = Server::start(common::kauri().args(["serve", "--no-book"]));
     let probed = |number| probe(&common::position(number, SEEDS).to_string());
     let queried = |number| query(&common::position(number, SEEDS).to_string(), "");
     let popular = |number| queried(number % POPULAR);

@@ -1,4 +1,4 @@
-//! Draws the plot of `docs/performance.md`: `kauri build --seeds 6 --json | cargo run --example plot > docs/scaling.svg`.
+//! Draws the plot of `docs/performance.md`: `kauri build --seeds 7 --json | cargo run --example plot > docs/scaling.svg`.
 
 use serde::Deserialize;
 use std::error::Error;
@@ -55,7 +55,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
     println!(r#"<title>Build time and size of each table</title><rect width="830" height="325" fill="white"/>"#);
     let time: [Series; 1] = [("Wall time", "#0072b2", |table| table.seconds)];
-    panel(65.0, "Time to build one table", (0.1, &["0.1 s", "1 s", "10 s", "100 s", "1,000 s"]), &time, &tables);
+    let labels = ["0.1 s", "1 s", "10 s", "100 s", "1,000 s", "10,000 s"];
+    panel(65.0, "Time to build one table", (0.1, &labels), &time, &tables);
     let sizes: [Series; 3] = [
         ("Peak memory", "#555", |table| table.peak_memory_bytes),
         ("Distance file", "#d55e00", |table| table.distance_bytes),

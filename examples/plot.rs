@@ -1,4 +1,4 @@
-//! Draws the plot of `docs/performance.md`: `kauri build --seeds 7 --json | cargo run --example plot > docs/scaling.svg`.
+//! Draws the plot of `docs/performance.md`: it turns the output of `kauri build --json` into `docs/scaling.svg`.
 
 use serde::Deserialize;
 use std::error::Error;

@@ -299,7 +299,7 @@ fn every_file_of_the_page_is_built_in_and_names_no_other_site() {
     assert!(page.body.contains("<title>Kauri explorer</title>"));
     let policy = page.header("content-security-policy").unwrap();
     assert!(policy.contains("default-src 'none'") && policy.contains("frame-ancestors 'none'"));
-    for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("src/serve/page").read_dir().unwrap() {
+    for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("web/page").read_dir().unwrap() {
         let file = file.unwrap();
         let body = server.get(&format!("/{}", file.file_name().display())).body;
         assert_eq!(body, std::fs::read_to_string(file.path()).unwrap());

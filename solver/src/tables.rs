@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 /// ```
 /// use kauri_solver::{Outcome, Position, Tables};
 ///
-/// let tables = Tables::open_strict("tests/tables")?;
+/// let tables = Tables::open_strict("../data/format-v1")?;
 /// let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
 /// let probe = tables.probe(&position)?.ok_or("no table covers it")?;
 /// assert_eq!((probe.outcome, probe.value.net, probe.distance), (Outcome::Win, 2, Some(1)));
@@ -78,7 +78,7 @@ impl Tables {
     ///
     /// ```
     /// # use kauri_solver::{Outcome, Position, Tables};
-    /// # let tables = Tables::open_strict("tests/tables")?;
+    /// # let tables = Tables::open_strict("../data/format-v1")?;
     /// # let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
     /// assert_eq!([tables.largest(2), tables.largest(12)], [Some(2), None]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -97,7 +97,7 @@ impl Tables {
     ///
     /// ```
     /// # use kauri_solver::{Outcome, Position, Tables};
-    /// # let tables = Tables::open_strict("tests/tables")?;
+    /// # let tables = Tables::open_strict("../data/format-v1")?;
     /// # let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
     /// tables.unpack_strict(2, 2)?;
     /// assert!(matches!(tables.unpack_strict(2, 3), Err(kauri_solver::TableError::Missing { .. })));
@@ -123,7 +123,7 @@ impl Tables {
     ///
     /// ```
     /// # use kauri_solver::{Outcome, Position, Tables};
-    /// # let tables = Tables::open_strict("tests/tables")?;
+    /// # let tables = Tables::open_strict("../data/format-v1")?;
     /// # let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
     /// let value = tables.value(&position)?.ok_or("no table covers it")?;
     /// assert_eq!(value.outcome(position.lead()), Outcome::Win);
@@ -147,7 +147,7 @@ impl Tables {
     ///
     /// ```
     /// # use kauri_solver::{Outcome, Position, Tables};
-    /// # let tables = Tables::open_strict("tests/tables")?;
+    /// # let tables = Tables::open_strict("../data/format-v1")?;
     /// # let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
     /// assert_eq!(tables.best_move(&position)?, Some("f".parse()?));
     /// # Ok::<(), Box<dyn std::error::Error>>(())

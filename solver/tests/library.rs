@@ -13,7 +13,7 @@ fn covered() -> Position {
 }
 
 fn copy_table(name: &str, to: &Path) {
-    std::fs::copy(Path::new("tests/tables").join(name), to.join(name)).unwrap();
+    std::fs::copy(Path::new("../data/format-v1").join(name), to.join(name)).unwrap();
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::reply::{self, Reply};
 
 macro_rules! files {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../web/page/", $name)))),*] };
 }
 
 const FILES: &[(&str, &str)] = files![

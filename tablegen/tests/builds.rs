@@ -39,7 +39,7 @@ fn built(change: impl FnOnce(&mut BuildOptions), threads: usize) -> BTreeMap<std
 #[test]
 fn reduced_tables_have_the_reference_counts() {
     let dir = tempfile::tempdir().unwrap();
-    for line in include_str!("reduced-tables.jsonl").lines() {
+    for line in include_str!("../../data/reduced-tables.jsonl").lines() {
         let expected: serde_json::Value = serde_json::from_str(line).unwrap();
         let [cowries, seeds] = ["cowries", "seeds"].map(|field| expected[field].as_u64().unwrap() as u8);
         let id = TableId::new(cowries, seeds).unwrap();

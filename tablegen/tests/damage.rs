@@ -187,7 +187,7 @@ fn a_wrong_value_or_distance_under_valid_checksums() {
 
 #[test]
 fn tables_of_format_version_1_still_open_whole() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tables");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/format-v1");
     let verifier = Verifier::new(&fixture, Depth::Deep, None);
     assert_eq!(verifier.tables().len(), 3);
     for id in verifier.tables() {

@@ -5,7 +5,7 @@ import { copyFile, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { START } from "../../src/serve/page/position.js";
+import { START } from "../../web/page/position.js";
 import { BROWSERS, User, WIDTHS, serve } from "./harness.js";
 
 /** The longest win of the 1-seed table. */

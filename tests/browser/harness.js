@@ -8,7 +8,7 @@ import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import puppeteer from "puppeteer-core";
-import { parse } from "../../src/serve/page/position.js";
+import { parse } from "../../web/page/position.js";
 
 export const WIDTHS = { wide: { width: 1280, height: 860 }, phone: { width: 375, height: 667 } };
 

@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { completeGrades, hiddenBlunders } from "../../src/serve/page/findings.js";
-import { Game } from "../../src/serve/page/game.js";
-import { LETTERS, drops, parse } from "../../src/serve/page/position.js";
-import { address, link, record } from "../../src/serve/page/record.js";
-import { Shelf } from "../../src/serve/page/shelf.js";
+import { completeGrades, hiddenBlunders } from "../../web/page/findings.js";
+import { Game } from "../../web/page/game.js";
+import { LETTERS, drops, parse } from "../../web/page/position.js";
+import { address, link, record } from "../../web/page/record.js";
+import { Shelf } from "../../web/page/shelf.js";
 import { serve } from "./harness.js";
 
 const server = await serve();

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 /// ```
 /// use kauri_tablebase::{TableError, Tablebase};
 ///
-/// let error = Tablebase::open("tests/tables")?.require_values(12, 4).unwrap_err();
+/// let error = Tablebase::open("../../data/format-v1")?.require_values(12, 4).unwrap_err();
 /// assert!(matches!(error, TableError::Missing { path, .. } if path.ends_with("c12-s00.values")));
 /// # Ok::<(), TableError>(())
 /// ```

@@ -51,7 +51,7 @@ impl quick_cache::Weighter<TileKey, Arc<[u8]>> for TileBytes {
 /// ```
 /// use kauri_rules::Position;
 ///
-/// let tables = kauri_tablebase::Tablebase::open("tests/tables")?;
+/// let tables = kauri_tablebase::Tablebase::open("../../data/format-v1")?;
 /// let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
 /// assert_eq!(tables.value(&position)?.map(|value| value.net), Some(2));
 /// # Ok::<(), Box<dyn std::error::Error>>(())

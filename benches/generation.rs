@@ -1,14 +1,13 @@
 //! Building and verifying the tables to 4 seeds. Name parts to run only those: `cargo bench --bench generation -- build`.
 //!
 //! - `build`: two threads, one thread and the portable loops, each against its forecast.
-//! - `baseline`: against the program that `KAURI_BASELINE` names, to 4 and to 5 seeds.
 //! - `limit`: this machine's rate of random byte updates, and the time a board that follows from it.
 //! - `verify`: `kauri verify`, with and without `--deep`.
 //! - `ranks`: one, two and four MPI ranks against two threads. It needs `--features mpi`.
 
 mod common;
 
-use common::{KAURI, in_turns, measure};
+use common::{KAURI, measure};
 use kauri_system::huge_vec;
 use kauri_tablebase::TableId;
 use serde_json::Value;
@@ -58,27 +57,6 @@ fn build() {
     let (one, _) = timed_build("1 thread", None, "--threads 1");
     let (portable, _) = timed_build("2 threads, portable", None, "--threads 2 --portable");
     println!("  the second thread gains {:.2} times, vector instructions {:.2} times", one / two, portable / two);
-}
-
-fn baseline() {
-    let Ok(other) = std::env::var("KAURI_BASELINE") else {
-        return println!("baseline: left out; KAURI_BASELINE must name another build of the program");
-    };
-    let dirs = [(); 2].map(|()| tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
-    let [mut theirs, mut ours] = [0.0; 2];
-    for seeds in [4, 5] {
-        let args = format!("build --threads 2 --checkpoint-after 3600 --seeds {seeds} --tables");
-        let seconds = in_turns([(&*other, &dirs[0]), (KAURI, &dirs[1])].map(|(program, dir)| {
-            let mut command = Command::new(program);
-            command.args(args.split(' ')).arg(dir.path());
-            command
-        }));
-        (theirs, ours) = (theirs + seconds[0], ours + seconds[1]);
-        println!(
-            "baseline: to {seeds} seeds in {ours:.1} s against {theirs:.1} s, {:.2} times the speed",
-            theirs / ours
-        );
-    }
 }
 
 fn ranks() {
@@ -140,11 +118,5 @@ fn verify() {
 
 fn main() {
     // `limit` comes after `verify`, because a child's peak memory starts at its parent's.
-    common::run_parts(&[
-        ("build", build),
-        ("baseline", baseline),
-        ("verify", verify),
-        ("limit", limit),
-        ("ranks", ranks),
-    ]);
+    common::run_parts(&[("build", build), ("verify", verify), ("limit", limit), ("ranks", ranks)]);
 }

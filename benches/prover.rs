@@ -3,7 +3,6 @@
 //! - `suite`: `data/prover-suite.jsonl` against the baseline recorded in it.
 //! - `searches`: proof-number search on one and two threads, and alpha-beta, on positions from engine games.
 //! - `margin`: bounds on the net with tables to 1 seed in sight, against the hidden larger ones.
-//! - `peer`: `data/hard-positions.txt` on one thread, against another build of the program, named in `KAURI_PEER`.
 //! - `speed`: nodes a second on the opening position.
 //! - `published`: `kauri query` from a cold start, on a won position from each published game.
 
@@ -11,7 +10,7 @@ mod common;
 
 use kauri_prover::{Clock, Endgames, HashTable, Node};
 use kauri_solver::{Limits, Outcome, Position, Solver, SolverOptions, Tables};
-use kauri_tablebase::Tablebase;
+use kauri_tablebase::{Lookup, Tablebase};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -57,10 +56,10 @@ fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
     options.book = false;
     options.threads = if let Search::ProofNumbers { threads } = search { threads } else { 1 };
     let mut solver = Solver::new(Arc::new(tables), &options);
-    let mut limits = Limits::time(Duration::from_secs_f64(seconds));
+    let mut limits = Limits::default().with_time(Duration::from_secs_f64(seconds));
     limits.position_only = true;
     let (outcome, nodes) = if let Search::AlphaBeta = search {
-        let host = Host(Tablebase::open_strict(dir).unwrap(), started + Duration::from_secs_f64(seconds));
+        let host = Host(Tablebase::open(dir).unwrap(), started + Duration::from_secs_f64(seconds));
         let mut hash = HashTable::new(options.hash_bytes);
         let mut search = kauri_prover::Search::new(&Node::new(position), &mut hash, &host, &host, 1);
         (search.alpha_beta(), search.nodes())
@@ -153,11 +152,11 @@ fn searches() {
 }
 
 fn margin() {
-    let (dir, truth) = (tempfile::tempdir().unwrap(), Tables::open_strict(common::tables()).unwrap());
+    let (dir, truth) = (tempfile::tempdir().unwrap(), Tables::open(common::tables()).unwrap());
     common::measure(common::kauri().args(["build", "--seeds", "1", "--tables"]).arg(dir.path()));
     let (seen, limits) = (
-        Arc::new(Tables::open_strict(dir.path()).unwrap()),
-        Limits::time(Duration::from_millis(200)).with_margin(true),
+        Arc::new(Tables::open(dir.path()).unwrap()),
+        Limits::default().with_time(Duration::from_millis(200)).with_margin(true),
     );
     for seeds in 2..=4 {
         let exact = (0..60).map(|number| common::position(number, seeds)).filter(|position| {
@@ -171,24 +170,6 @@ fn margin() {
         });
         println!("margin: {seeds} seeds, exact for {} of 60 in 0.2 s", exact.count());
     }
-}
-
-fn peer() {
-    let Some(peer) = std::env::var_os("KAURI_PEER") else { return };
-    let ratios =
-        include_str!("../data/hard-positions.txt").lines().filter(|line| !line.starts_with('#')).map(|position| {
-            let flags =
-                ["query", position, "--json", "--position-only", "--threads=1", "--time=100", "--tables=no-tables"];
-            let [theirs, ours] = [peer.as_os_str(), common::KAURI.as_ref()]
-                .map(|program| common::measure(std::process::Command::new(program).args(flags)));
-            let [their_outcome, our_outcome] = [&theirs, &ours].map(|run| run.json()[0]["outcome"].clone());
-            println!(
-                "  {position}: {their_outcome} in {:.2} s, against {our_outcome} in {:.2} s here",
-                theirs.seconds, ours.seconds
-            );
-            theirs.seconds / ours.seconds
-        });
-    println!("peer: it takes {:.2} times as long (geometric mean)", geometric_mean(ratios));
 }
 
 fn speed() {
@@ -224,7 +205,6 @@ fn main() {
         ("published", published),
         ("searches", searches),
         ("margin", margin),
-        ("peer", peer),
         ("suite", suite),
     ]);
 }

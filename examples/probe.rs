@@ -4,7 +4,7 @@ use kauri_solver::{Position, Tables};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut args = std::env::args().skip(1);
-    let tables = Tables::open_strict(args.next().ok_or("usage: probe DIR [POSITION]")?)?;
+    let tables = Tables::open(args.next().ok_or("usage: probe DIR [POSITION]")?)?;
     let sample = "0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s";
     let mut position: Position = args.next().as_deref().unwrap_or(sample).parse()?;
 

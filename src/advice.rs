@@ -1,11 +1,26 @@
 //! The libraries' errors, with advice on the flags and commands that help.
 
-use kauri_solver::{ListError, ParseError, RecordError, TableError};
+use kauri_rules::shown;
+use kauri_solver::{ListError, ParseError, Position, RecordError, TableError};
+use kauri_system::quoted;
 use kauri_tablegen::BuildError;
+use std::path::Path;
 
-/// A library's message without its remedy, which is the second line.
-pub fn cause(error: &impl ToString) -> String {
-    error.to_string().lines().next().unwrap_or_default().to_owned()
+/// `--tables` for a suggested command, with a space before it.
+pub fn tables_flag(dir: &Path) -> String {
+    format!(" --tables {}", quoted(&shown(dir)))
+}
+
+/// The command that builds the tables up to this one. `flags` is added to it.
+pub fn build_command(cowries: u8, seeds: u8, flags: &str) -> String {
+    let reduced = if cowries == 12 { String::new() } else { format!(" --cowries {cowries}") };
+    format!("kauri build --seeds {seeds}{reduced}{flags}")
+}
+
+/// The command that asks about a position. `flags` is added to it.
+pub fn query_command(position: &Position, flags: &str) -> String {
+    let reduced = if position.is_full_game() { "" } else { " --reduced" };
+    format!("kauri query {}{reduced}{flags}", quoted(&position.to_string()))
 }
 
 fn reduced_hint(error: &ParseError) -> &'static str {
@@ -28,16 +43,23 @@ pub fn record(error: &RecordError) -> String {
 }
 
 pub fn table(error: &TableError) -> String {
+    let rebuild = |file: &Path, &cowries, &seeds| {
+        build_command(cowries, seeds, &file.parent().map(tables_flag).unwrap_or_default())
+    };
     let remedy = match error {
-        TableError::Damaged { rebuild, .. } => format!("delete it and rebuild it with: {rebuild}"),
-        TableError::Foreign { rebuild, .. } => format!("move it away and build the table with: {rebuild}"),
-        TableError::Newer { rebuild, .. } => {
-            format!("upgrade kauri, or delete the file and rebuild it with: {rebuild}")
+        TableError::Damaged { path, cowries, seeds, .. } => {
+            format!("delete it and rebuild it with: {}", rebuild(path, cowries, seeds))
         }
-        TableError::Missing { rebuild, .. } => format!("build it with: {rebuild}"),
+        TableError::Foreign { path, cowries, seeds, .. } => {
+            format!("move it away and build the table with: {}", rebuild(path, cowries, seeds))
+        }
+        TableError::Newer { path, cowries, seeds, .. } => {
+            format!("upgrade kauri, or delete the file and rebuild it with: {}", rebuild(path, cowries, seeds))
+        }
+        TableError::Missing { path, cowries, seeds, .. } => format!("build it with: {}", rebuild(path, cowries, seeds)),
         _ => return error.to_string(),
     };
-    format!("{}\n  {remedy}", cause(error))
+    format!("{}\n  {remedy}", error.summary())
 }
 
 pub fn build(error: &BuildError) -> String {

@@ -2,7 +2,7 @@
 
 use crate::draw::{self, STRONG, outcome_style};
 use crate::figures::counted;
-use kauri_solver::{Analysis, Estimate, MoveAnalysis, Outcome, Position, SearchStats, Side, Source, Value};
+use kauri_solver::{Analysis, Estimate, Horizon, MoveAnalysis, Outcome, Position, SearchStats, Side, Source, Value};
 
 const MOVES_A_ROW: usize = 32;
 
@@ -41,64 +41,87 @@ pub fn progress(analysis: &Analysis) -> String {
     format!("{state}; {proved}/{} moves proved; {}", analysis.moves.len(), effort(analysis.search.unwrap_or_default()))
 }
 
-fn verdict(analysis: &Analysis, position_only: bool) -> Vec<String> {
-    let position = &analysis.position;
-    let Some(outcome) = analysis.outcome else {
-        let why = if analysis.search.is_some() { "the search stopped without a proof" } else { "no search was made" };
-        let mut lines = vec![format!("{STRONG}Outcome unknown{STRONG:#}: no table covers the position, and {why}.")];
-        lines.extend(analysis.estimate.map(|estimate| {
-            format!("Estimate (a guess): {} seeds. Suggested move: {}.", guess(position, estimate), estimate.suggested)
-        }));
-        return lines;
+fn unknown(analysis: &Analysis) -> Vec<String> {
+    let why = if analysis.search.is_some() { "the search stopped without a proof" } else { "no search was made" };
+    let mut lines = vec![format!("{STRONG}Outcome unknown{STRONG:#}: no table covers the position, and {why}.")];
+    if let Some(estimate) = analysis.estimate {
+        let guess = guess(&analysis.position, estimate);
+        lines.push(format!("Estimate (a guess): {guess} seeds. Suggested move: {}.", estimate.suggested));
+    }
+    lines
+}
+
+fn decided(position: &Position, winner: Side) -> String {
+    let own = position.store(winner);
+    let other = position.store(winner.opponent());
+    let how = if own == other {
+        format!("the tie-break, as {} has no move", winner.opponent())
+    } else {
+        format!("with {own}–{other} in the stores")
     };
-    let side = outcome.winner(position.to_move());
-    let mut lines = Vec::new();
-    if position.winner().is_some() {
-        let (own, other) = (position.store(side), position.store(side.opponent()));
-        let how = if own == other {
-            format!("the tie-break, as {} has no move", side.opponent())
-        } else {
-            format!("with {own}–{other} in the stores")
-        };
-        lines.push(format!("The game is decided: {STRONG}{side} has won{STRONG:#} {how}."));
-    }
-    if let Some(value) = analysis.value.filter(|_| !analysis.moves.is_empty()) {
-        let (own, other) = final_stores(position, value);
-        let (how, extent) = if own == other { (" on the tie-break", "") } else { ("", " to the last seed") };
+    format!("The game is decided: {STRONG}{winner} has won{STRONG:#} {how}.")
+}
+
+fn by_table(analysis: &Analysis, winner: Side, value: Value) -> Vec<String> {
+    let position = &analysis.position;
+    let Some(first) = analysis.moves.first() else { return Vec::new() };
+    let (own, other) = final_stores(position, value);
+    let score = format!("{}–{}", own.max(other), own.min(other));
+    let mut lines = vec![match own == other {
+        true => format!("{STRONG}{winner} wins {score} on the tie-break{STRONG:#} with best play (table)."),
+        false => format!("{STRONG}{winner} wins {score}{STRONG:#} with best play to the last seed (table)."),
+    }];
+    let keeps_value = analysis.moves.iter().find(|m| m.value == analysis.value && m.value != first.value);
+    if let Some(within) = analysis.within.map(plies).filter(|_| analysis.quickest) {
         lines.push(format!(
-            "{STRONG}{side} wins {}–{}{how}{STRONG:#} with best play{extent} (table).",
-            own.max(other),
-            own.min(other)
+            "{STRONG}{winner} wins soonest with {}{STRONG:#}: the game is decided within {within}.",
+            first.played
         ));
-        let event = if position.seeds_on_board() == 0 { "The game ends" } else { "The next seed leaves the board" };
-        lines.extend(
-            analysis.distance.filter(|_| !analysis.quickest).map(|distance| format!("{event} in {}.", plies(distance))),
-        );
-    }
-    let best = analysis.moves.first().filter(|_| outcome == Outcome::Win);
-    let with = best.map_or(String::new(), |best| format!(" with {}", best.played));
-    let how = if analysis.source == Source::Book { "proved, from the book" } else { "proved by search" };
-    if matches!(analysis.source, Source::Book | Source::Search) && analysis.within.is_none() {
-        lines.push(format!("{STRONG}{side} wins{with}{STRONG:#} ({how})."));
-    }
-    let Some(within) = analysis.within.map(plies) else { return lines };
-    if analysis.source == Source::Table {
-        lines.push(format!("{STRONG}{side} wins soonest{with}{STRONG:#}: the game is decided within {within}."));
-        let wider = analysis.moves.iter().find(|m| m.value == analysis.value && m.value != analysis.moves[0].value);
-        lines.extend(wider.map(|m| format!("{} would win by more, but takes longer.", m.played)));
+        lines.extend(keeps_value.map(|m| format!("{} would win by more, but takes longer.", m.played)));
         return lines;
     }
+    if let Some(within) = analysis.within.map(plies) {
+        lines.push(format!("{winner} can end the game within {within}, whatever {} plays.", winner.opponent()));
+    } else if let Some(distance) = analysis.distance.filter(|_| keeps_value.is_none()) {
+        let event = if position.seeds_on_board() == 0 { "The game ends" } else { "The next seed leaves the board" };
+        lines.push(format!("{event} in {}.", plies(distance)));
+    }
+    lines.extend(keeps_value.map(|m| format!("{} would lose by less, but sooner than {}.", m.played, first.played)));
+    lines
+}
+
+fn by_proof(analysis: &Analysis, winner: Side, position_only: bool) -> Vec<String> {
+    let best = analysis.moves.first().filter(|_| analysis.outcome == Some(Outcome::Win));
+    let with = best.map_or(String::new(), |best| format!(" with {}", best.played));
+    let how = match analysis.source {
+        Source::Book => "proved, from the book",
+        Source::Work => "as the work directory has it",
+        _ => "proved by search",
+    };
+    let headline = format!("{STRONG}{winner} wins{with}{STRONG:#} ({how})");
+    let Some(within) = analysis.within.map(plies) else { return vec![headline + "."] };
     let promise = match (analysis.quickest, analysis.via_tables) {
         (true, true) => {
-            format!("the line below takes {within}; the tables' advice on the way may win by more, but later")
+            format!("it can be decided within {within}; the tables' advice on the way may win by more, but later")
         }
         (true, false) => format!("decided within {within}, and no move is quicker"),
-        (_, true) => format!("the proof reaches a position won in the tables or the book within {within}"),
-        (_, false) => format!("the proof found is {within} long"),
+        (false, true) => format!("the proof reaches a position won in the tables or the book within {within}"),
+        (false, false) => format!("the proof found ends the game within {within}"),
     };
-    lines.push(format!("{STRONG}{side} wins{with}{STRONG:#} ({how}): {promise}."));
+    let mut lines = vec![format!("{headline}: {promise}.")];
     if best.is_some() && !analysis.progress && !position_only {
         lines.push("The search stopped before ruling out a quicker capture: if play repeats, search longer.".into());
+    }
+    lines
+}
+
+fn verdict(analysis: &Analysis, position_only: bool) -> Vec<String> {
+    let Some(winner) = analysis.winner() else { return unknown(analysis) };
+    let mut lines = Vec::from_iter(analysis.position.winner().map(|winner| decided(&analysis.position, winner)));
+    match analysis.value {
+        Some(value) => lines.extend(by_table(analysis, winner, value)),
+        None if analysis.source == Source::Rules => {}
+        None => lines.extend(by_proof(analysis, winner, position_only)),
     }
     lines
 }
@@ -106,8 +129,9 @@ fn verdict(analysis: &Analysis, position_only: bool) -> Vec<String> {
 /// Why the first move stands above a win with a shorter proof.
 fn order_note(analysis: &Analysis) -> Option<String> {
     let (first, others) = analysis.moves.split_first().filter(|(first, _)| first.within.is_some())?;
-    let is_shorter =
-        |m: &&MoveAnalysis| m.outcome == Some(Outcome::Win) && m.within.is_some() && m.within < first.within;
+    let is_shorter = |m: &&MoveAnalysis| {
+        m.outcome == Some(Outcome::Win) && m.within_to == first.within_to && m.within < first.within
+    };
     others.iter().find(is_shorter).map(|shorter| {
         let (first, shorter) = (first.played, shorter.played);
         format!(
@@ -119,7 +143,8 @@ fn order_note(analysis: &Analysis) -> Option<String> {
 
 /// The proved bounds on the net, and the final stores that go with them.
 fn margin(analysis: &Analysis) -> Option<String> {
-    let ((low, high), mover) = (analysis.net_bounds.filter(|_| analysis.value.is_none())?, analysis.position.to_move());
+    let (low, high) = analysis.net_bounds.filter(|_| analysis.value.is_none())?;
+    let mover = analysis.position.to_move();
     let [least, most] = [low, high].map(|net| {
         let (own, other) = final_stores(&analysis.position, Value { net, tiebreak: Outcome::Win });
         format!("{own}–{other}")
@@ -133,6 +158,7 @@ fn margin(analysis: &Analysis) -> Option<String> {
 }
 
 fn move_row(position: &Position, m: &MoveAnalysis) -> [String; 8] {
+    let goal = if m.within_to == Some(Horizon::Table) { "to a table" } else { "to the end" };
     let valued = |show: &dyn Fn(Value) -> String| m.value.map(show).unwrap_or_default();
     [
         m.played.to_string(),
@@ -144,14 +170,15 @@ fn move_row(position: &Position, m: &MoveAnalysis) -> [String; 8] {
         }),
         valued(&|value| if value.net == 0 { "0".to_owned() } else { format!("{:+}", value.net) }),
         valued(&|value| value.tiebreak.name().to_owned()),
-        m.distance.map(|distance| distance.to_string()).unwrap_or_default(),
-        m.within.map(plies).unwrap_or_default(),
+        m.distance.map(plies).unwrap_or_default(),
+        m.within.map(|within| format!("{} {goal}", plies(within))).unwrap_or_default(),
     ]
 }
 
 /// The moves in aligned columns. A column that no move fills is left out.
 fn move_table(analysis: &Analysis) -> Vec<String> {
-    let heading = ["Move", "Outcome", "Seeds", "Score", "Net", "Tie-break", "Distance", "Within"].map(str::to_owned);
+    let distance = if analysis.position.seeds_on_board() == 0 { "To the end" } else { "To a capture" };
+    let heading = ["Move", "Outcome", "Seeds", "Score", "Net", "Tie-break", distance, "Within"].map(str::to_owned);
     let rows: Vec<_> = analysis.moves.iter().map(|m| move_row(&analysis.position, m)).collect();
     let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let format = |row: &[String; 8], style: anstyle::Style| {
@@ -174,13 +201,24 @@ fn best_line(analysis: &Analysis) -> Vec<String> {
         .map(|(row, moves)| format!("{:1$} {2}", if row == 0 { title } else { "" }, title.len(), moves.join(" ")))
         .collect();
     if let Ok(end) = analysis.position.play_line(&letters.concat()) {
-        let state = if end.winner().is_some() { "decided" } else { "cut short" };
-        let (south, north, length) = (end.store(Side::South), end.store(Side::North), plies(letters.len() as u64));
+        let state = if analysis.line_cut_short { "cut short" } else { "decided" };
+        let south = end.store(Side::South);
+        let north = end.store(Side::North);
+        let length = plies(letters.len() as u64);
         let left = match end.seeds_on_board() {
             0 => String::new(),
             seeds => format!(", with {} still on the board", counted(seeds, "seed", "seeds")),
         };
         lines.push(format!("{:1$} ({state} after {length}: South {south}, North {north}{left})", "", title.len()));
+    }
+    let longest = analysis.within.filter(|_| analysis.within_to == Some(Horizon::End) && !analysis.line_cut_short);
+    if let Some(longest) = longest.filter(|&longest| longest as usize > letters.len()) {
+        lines.push(format!(
+            "{:1$} This is one line of the proof; no defence lasts beyond {2}.",
+            "",
+            title.len(),
+            plies(longest)
+        ));
     }
     lines
 }

@@ -31,26 +31,56 @@ pub enum Failure {
     Input(String),
     /// The message names the remedy.
     Resource(String),
-    /// Nobody reads our output any more.
+    /// Nobody reads our output any more, and nothing has failed.
     ClosedPipe,
 }
 
 impl Failure {
+    pub fn code(&self) -> u8 {
+        match self {
+            Failure::Input(_) => BAD_INPUT,
+            Failure::Resource(_) => RESOURCE,
+            Failure::ClosedPipe => 0,
+        }
+    }
+
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Failure::Input(message) | Failure::Resource(message) => Some(message),
+            Failure::ClosedPipe => None,
+        }
+    }
+
     /// Tells the user, and gives the exit code.
     pub fn report(&self) -> ExitCode {
-        let (message, code) = match self {
-            Failure::Input(message) => (message, BAD_INPUT),
-            Failure::Resource(message) => (message, RESOURCE),
-            Failure::ClosedPipe => return ExitCode::SUCCESS,
-        };
-        note(&format!("error: {message}"));
-        ExitCode::from(code)
+        if let Some(message) = self.message() {
+            note(&format!("error: {message}"));
+        }
+        ExitCode::from(self.code())
     }
 }
 
 /// Writes a line to stderr. Unlike `eprintln!`, it does not panic when that is closed.
 pub fn note(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// The result of writing to stdout, for a command whose exit code is a verdict: that goes on when its reader has gone.
+pub fn even_if_unread(written: io::Result<()>) -> Result<(), Failure> {
+    match written.map_err(Failure::from) {
+        Err(Failure::ClosedPipe) => Ok(()),
+        other => other,
+    }
+}
+
+/// The failure to read a file that the user named.
+pub fn unreadable(name: &str, error: &io::Error) -> Failure {
+    use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
+    let message = format!("cannot read {name}: {error}");
+    match error.kind() {
+        NotFound | IsADirectory | NotADirectory => Failure::Input(message),
+        _ => Failure::Resource(message),
+    }
 }
 
 /// For writing to stdout; an error on a named file needs a message that names it.

@@ -1,7 +1,7 @@
 //! Numbers and progress as the commands show them.
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
-use kauri_tablegen::TableId;
+use kauri_tablebase::TableId;
 use std::time::Duration;
 
 /// `1,352,078`.

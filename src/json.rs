@@ -1,9 +1,9 @@
-//! Writing JSON, and the objects that only the program has.
+//! Writing JSON.
 
-use kauri_solver::{RecordError, printable};
-use kauri_tablegen::TableStats;
+use kauri_api::json::{Longest, Table, ValueCount};
+use kauri_solver::printable;
+use kauri_tablebase::TableStats;
 use serde::Serialize;
-use serde_json::json;
 use std::io::{self, Write};
 
 /// Writes one object and ends the line.
@@ -26,22 +26,19 @@ pub fn printable_line(object: &impl Serialize) -> String {
     line + "\n"
 }
 
-/// What stands in the place of a game that cannot be read.
-pub fn unread_game(error: &RecordError) -> serde_json::Value {
-    match error {
-        RecordError::Invalid { line, ply, .. } => json!({"error": error.to_string(), "input_line": line, "ply": ply}),
-        _ => json!({"error": error.to_string()}),
+pub fn table_stats(table: &TableStats) -> Table {
+    let values = table.values.iter();
+    Table {
+        cowries: table.id.cowries(),
+        seeds: table.id.seeds(),
+        positions: table.id.boards(),
+        values: values
+            .map(|&(value, count)| ValueCount { net: value.net, tiebreak: value.tiebreak.name(), count })
+            .collect(),
+        distances: table.distances.clone(),
+        longest: Longest { distance: table.distances.len() - 1, position: table.longest.to_string() },
+        value_bytes: table.value_bytes,
+        distance_bytes: table.distance_bytes,
+        hash: table.hash.clone(),
     }
-}
-
-/// One table of `kauri stats --json` and of `GET /api/stats`.
-pub fn table_stats(table: &TableStats) -> serde_json::Value {
-    let values = table
-        .values
-        .iter()
-        .map(|(value, count)| json!({"net": value.net, "tiebreak": value.tiebreak.name(), "count": count}));
-    json!({"cowries": table.id.cowries(), "seeds": table.id.seeds(), "positions": table.id.boards(),
-        "values": values.collect::<Vec<_>>(), "distances": table.distances,
-        "longest": {"distance": table.distances.len() - 1, "position": table.longest.to_string()},
-        "value_bytes": table.value_bytes, "distance_bytes": table.distance_bytes, "hash": table.hash})
 }

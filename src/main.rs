@@ -13,6 +13,7 @@ mod figures;
 mod given;
 mod interrupt;
 mod json;
+mod meter;
 mod options;
 mod perft;
 mod query;
@@ -60,9 +61,12 @@ enum Command {
     Serve(serve::Args),
 }
 
+#[global_allocator]
+static ALLOCATOR: kauri_system::Allocator = kauri_system::Allocator;
+
 fn main() -> ExitCode {
     kauri_system::spare_address_space();
-    kauri_system::on_refused_memory(failure::NO_MEMORY, failure::RESOURCE);
+    kauri_system::exit_on_refused_memory(failure::NO_MEMORY, failure::RESOURCE);
     let result = match Cli::parse().command {
         Command::Query(args) => query::run(&args),
         Command::Solve(args) => solve::run(&args),

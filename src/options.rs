@@ -1,22 +1,24 @@
 //! Flags that several commands share.
 
+use crate::advice;
 use crate::failure::Failure;
-use kauri_solver::{SolverOptions, Tables};
+use kauri_solver::{SolverOptions, TableError, Tables};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+
+pub use kauri_api::seconds;
 
 const MAX_THREADS: i64 = 1024;
-const MAX_SECONDS: f64 = 366.0 * 86_400.0;
 
+/// For the commands that work on the table files.
 #[derive(clap::Args, Clone)]
-pub struct TablesFlag {
+pub struct DirFlag {
     /// Directory of the tables [default: KAURI_TABLES, else the platform's data directory]
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
 }
 
-impl TablesFlag {
+impl DirFlag {
     pub fn dir(&self) -> Result<PathBuf, Failure> {
         self.tables
             .clone()
@@ -24,13 +26,42 @@ impl TablesFlag {
             .ok_or_else(|| Failure::Input("no data directory is known here; give --tables DIR".into()))
     }
 
-    pub fn open(&self) -> Result<Arc<Tables>, Failure> {
-        Ok(Arc::new(Tables::open(self.dir()?)?))
+    /// A directory that was named must exist.
+    pub fn open(&self) -> Result<Tables, TableError> {
+        self.tables.as_ref().map_or_else(Tables::open_default, Tables::open)
     }
 
     /// The flag as it must be repeated in a suggested command: empty, or with a leading space.
     pub fn repeated(&self) -> String {
-        self.tables.as_ref().map_or(String::new(), |dir| format!(" --tables {}", kauri_tablegen::shell_path(dir)))
+        self.tables.as_deref().map(advice::tables_flag).unwrap_or_default()
+    }
+}
+
+/// For the commands that can do without tables.
+#[derive(clap::Args, Clone)]
+pub struct TablesFlag {
+    #[command(flatten)]
+    pub dir: DirFlag,
+    /// Use no tables, whatever is built
+    #[arg(long, conflicts_with = "tables")]
+    pub no_tables: bool,
+}
+
+impl TablesFlag {
+    pub fn open(&self) -> Result<Arc<Tables>, Failure> {
+        if self.no_tables {
+            return Ok(Arc::new(Tables::none()));
+        }
+        let origin = if self.dir.tables.is_some() { "--tables" } else { "KAURI_TABLES" };
+        let failure = |error| {
+            format!("{}\n  {origin} chooses the directory, and --no-tables does without", advice::table(&error))
+        };
+        self.dir.open().map(Arc::new).map_err(|error| Failure::Resource(failure(error)))
+    }
+
+    /// As [`DirFlag::repeated`], for a command that reads the same tables.
+    pub fn repeated(&self) -> String {
+        if self.no_tables { " --no-tables".into() } else { self.dir.repeated() }
     }
 }
 
@@ -78,14 +109,6 @@ pub fn hash_size(text: &str) -> Result<usize, String> {
     match usize::try_from(size(text)?) {
         Ok(bytes) if bytes >= 1 << 20 => Ok(bytes),
         _ => Err("expected a size of at least 1MiB, with its unit, such as 512MiB".into()),
-    }
-}
-
-/// Reads a `--time` budget.
-pub fn seconds(text: &str) -> Result<Duration, String> {
-    match text.trim().parse::<f64>() {
-        Ok(seconds) if (0.0..=MAX_SECONDS).contains(&seconds) => Ok(Duration::from_secs_f64(seconds.abs())),
-        _ => Err(format!("expected seconds from 0 to {MAX_SECONDS}, such as 2.5")),
     }
 }
 

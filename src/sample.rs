@@ -78,12 +78,12 @@ impl From<SampleError> for Failure {
 }
 
 fn letters(analysis: &Analysis, outcome: Outcome) -> String {
-    let moves = analysis.moves.iter().filter(|m| m.outcome == Some(outcome));
-    moves.map(|m| m.played.to_string()).collect::<Vec<_>>().join(" ")
+    analysis.moves_with(outcome).map(|played| played.to_string()).collect::<Vec<_>>().join(" ")
 }
 
 fn csv_row(analysis: &Analysis) -> String {
-    let (position, cell) = (analysis.position, |text: Option<String>| text.unwrap_or_default());
+    let position = analysis.position;
+    let cell = |text: Option<String>| text.unwrap_or_default();
     let cells = [
         format!("\"{position}\""),
         position.to_move().name().into(),
@@ -110,7 +110,9 @@ pub fn run(args: &Args) -> Exit {
     let mut order = Order::default();
     order.origin = args.from.map(|from| if let Place::Table = from { Origin::Table } else { Origin::Games });
     order.outcome = args.outcome.map(|wanted| Outcome::win_if(wanted == Wanted::Win));
-    (order.seeds, order.only_move, order.zugzwang) = (args.seeds.clone(), args.only_move, args.zugzwang);
+    order.seeds = args.seeds.clone();
+    order.only_move = args.only_move;
+    order.zugzwang = args.zugzwang;
     order.without_lines = !args.json;
     let mut sample = Sample::new(order, args.seed, args.tables.open()?)?;
     let bar = if io::stdout().is_terminal() { ProgressBar::hidden() } else { ProgressBar::new(args.count.into()) };

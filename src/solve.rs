@@ -1,15 +1,16 @@
 //! `kauri solve`.
 
-use crate::certificate::{self, Output};
-use crate::failure::{Exit, Failure, note};
-use crate::figures::{grouped, progress_bar, span};
+use crate::certificate::Output;
+use crate::failure::{Exit, Failure, even_if_unread, note};
+use crate::figures::{grouped, span};
 use crate::interrupt::{self, INTERRUPTED};
+use crate::meter::Meter;
 use crate::options::{self, TablesFlag, ThreadsFlag};
 use crate::{advice, answer, given, json};
-use indicatif::{ProgressBar, ProgressStyle};
+use bytesize::ByteSize;
 use kauri_solver::json::Query;
-use kauri_solver::{Analysis, Limits, SolveError, SolveProgress, Solver, SolverOptions, Work};
-use std::io::Write;
+use kauri_solver::{Analysis, Limits, Position, SolveError, SolveProgress, SolverOptions, Work, WritingProgress};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,9 +18,8 @@ use std::time::{Duration, Instant};
 
 /// The default memory. It is claimed in steps, as the work grows.
 const HASH_A_THREAD: usize = 1 << 30;
-/// Off a terminal, progress is noted this often.
-const NOTE_EVERY: Duration = Duration::from_secs(60);
-const BAR_STEPS: u64 = 10_000;
+/// A certificate has a letter for each of the winner's positions.
+const BYTES_A_POSITION: f64 = 2.0 / 3.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "reduced")]
     certificate: Option<PathBuf>,
     /// The most memory for hash tables [default: 1GiB a thread]
-    #[arg(long, visible_alias = "hash", value_name = "SIZE", value_parser = options::hash_size)]
+    #[arg(long, value_name = "SIZE", value_parser = options::hash_size)]
     memory: Option<usize>,
     /// Ignore the built-in book of the opening
     #[arg(long)]
@@ -62,103 +62,109 @@ impl From<SolveError> for Failure {
     }
 }
 
-/// Shows a line on a terminal as it changes, and elsewhere now and then.
-struct Meter(ProgressBar, Instant);
+fn describe_solving(so_far: SolveProgress) -> String {
+    let nodes = grouped(so_far.nodes);
+    let percent = 100.0 * so_far.estimated_share();
+    let left = so_far.estimated_nodes_left;
+    format!("{nodes} nodes; estimate: {percent:.1}% done, {left:.1e} nodes left, leaning to {}", so_far.leans_to)
+}
 
-impl Meter {
-    fn show(&mut self, line: impl FnOnce() -> String) {
-        if !self.0.is_hidden() {
-            self.0.set_message(line());
-        } else if self.1.elapsed() >= NOTE_EVERY {
-            self.1 = Instant::now();
-            note(&line());
-        }
+fn describe_writing(so_far: WritingProgress) -> String {
+    let all = so_far.estimated_positions;
+    let bytes = ByteSize((all * BYTES_A_POSITION) as u64);
+    format!("certificate: {} positions; estimate: {all:.0e} in all, or {bytes}", grouped(so_far.positions))
+}
+
+/// What to do about a position that is not proved yet.
+fn way_on(args: &Args, work: &Work) -> String {
+    let stall = work.stall().filter(|stall| args.time.is_some_and(|time| time < stall.estimated_time));
+    match stall {
+        _ if args.work.is_none() => "--work DIR would keep the progress".into(),
+        Some(stall) => format!(
+            "the next step may take {} nodes, or about {}, and is lost if it is cut short; go on with --time {}",
+            grouped(stall.nodes),
+            span(stall.estimated_time),
+            (2.0 * stall.estimated_time.as_secs_f64()).ceil()
+        ),
+        None => "run the same command to go on".into(),
     }
 }
 
-impl Drop for Meter {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
+fn prove(args: &Args, work: &mut Work, position: &Position, limits: &Limits) -> Result<Analysis, Failure> {
+    let mut meter = Meter::new();
+    let mut last = None;
+    let analysis = work.solve(position, limits, &mut |so_far| {
+        last = Some(so_far);
+        meter.show(|| describe_solving(so_far));
+    })?;
+    drop(meter);
+    if analysis.outcome.is_none() {
+        let how_far = last.map_or(String::new(), |last| format!(" ({})", describe_solving(last)));
+        note(&format!("note: not proved yet{how_far}; {}", way_on(args, work)));
     }
+    Ok(analysis)
 }
 
-fn describe(so_far: SolveProgress) -> String {
-    let (percent, left) = (100.0 * so_far.estimated_share(), so_far.estimated_nodes_left);
-    format!(
-        "{} nodes; estimate: {percent:.1}% done, {left:.1e} nodes left, leaning to {}",
-        grouped(so_far.nodes),
-        so_far.leans_to
-    )
+fn certify(output: &Output, work: &Work, position: &Position, limits: &Limits) -> Result<(), Failure> {
+    let mut meter = Meter::new();
+    let mut last = None;
+    output.fill(|out| {
+        let written = work.write_certificate_with_progress(position, limits, out, &mut |so_far| {
+            last = Some(so_far);
+            meter.show(|| describe_writing(so_far));
+        });
+        written.map_err(|error| match error {
+            SolveError::Output(error) => output.failure(error),
+            SolveError::Unfinished => {
+                let how_far = last.map_or(String::new(), |last| format!("\n  {}", describe_writing(last)));
+                Failure::Resource(format!(
+                    "it was stopped before there was a whole certificate, so none is written{how_far}"
+                ))
+            }
+            error => error.into(),
+        })
+    })
 }
 
-/// Plays the line on from where the tree ends. A search proves that position again in about a second.
-fn finish_line(analysis: &mut Analysis, solver: &mut Solver, limits: &Limits) -> Result<(), Failure> {
-    let letters: String = analysis.line.iter().map(|played| played.letter()).collect();
-    if let Some(end) =
-        analysis.position.play_line(&letters).ok().filter(|end| end.winner().is_none() && !letters.is_empty())
-    {
-        analysis.line.extend(solver.analyse(&end, &limits.clone().with_position_only(true))?.line);
+fn print(mut out: impl Write, args: &Args, analysis: &Analysis, passed: bool) -> io::Result<()> {
+    match args.json {
+        true => json::write_line(&mut out, &Query::new(analysis, passed)),
+        false => out.write_all(answer::answer(analysis, passed, true).as_bytes()),
     }
-    Ok(())
 }
 
 pub fn run(args: &Args) -> Exit {
+    let started = Instant::now();
     let (position, passed) = given::position(&args.position, args.moves.as_deref(), args.reduced)?;
-    let (tables, threads, started) = (args.tables.open()?, args.threads.count(), Instant::now());
+    let tables = args.tables.open()?;
+    let threads = args.threads.count();
     let hash_bytes = args.memory.unwrap_or(threads * HASH_A_THREAD);
     let options = SolverOptions::default().with_threads(threads).with_hash_bytes(hash_bytes).with_book(!args.no_book);
-    let output = args.certificate.as_deref().map(Output::create).transpose()?;
+    let output = args.certificate.as_deref().map(Output::choose).transpose()?;
+    kauri_system::survive_file_limits();
     let mut work = match &args.work {
-        Some(dir) => Work::open(tables.clone(), &options, dir)?,
-        None => Work::new(tables.clone(), &options),
+        Some(dir) => Work::open(tables, &options, dir)?,
+        None => Work::new(tables, &options),
     };
-    let stop = interrupt::flag(|again| again).unwrap_or_default();
-    let limits = || {
+    let stop = interrupt::stop_flag()?;
+    let limits_left = || {
         let mut limits = Limits::default().with_stop(stop.clone());
         limits.time = args.time.map(|time| time.saturating_sub(started.elapsed()));
         limits
     };
 
-    let style = ProgressStyle::with_template("{elapsed}: {wide_msg}").expect("the template is valid");
-    let (mut meter, mut last) = (Meter(ProgressBar::new_spinner().with_style(style), started), None);
-    let mut analysis = work.solve(&position, &limits(), &mut |so_far| {
-        last = Some(so_far);
-        meter.show(|| describe(so_far));
-    })?;
-    drop(meter);
-    let mut unfinished = analysis.outcome.is_none();
-    if unfinished {
-        let kept =
-            if args.work.is_some() { "run the same command to go on" } else { "--work DIR would keep the progress" };
-        note(&format!(
-            "note: not proved yet{}; {kept}",
-            last.map_or(String::new(), |last| format!(" ({})", describe(last)))
-        ));
-    }
-    finish_line(&mut analysis, &mut Solver::new(tables, &options.with_book(false)), &limits())?;
-
-    if let Some((output, path)) = output.zip(args.certificate.as_deref()) {
-        let mut meter = Meter(progress_bar(BAR_STEPS, false), Instant::now());
-        let mut progress = |share: f64| {
-            meter.0.set_position((share * BAR_STEPS as f64) as u64);
-            meter.show(|| format!("certificate: {:.1}% after {}", 100.0 * share, span(started.elapsed())));
-        };
-        match output.fill(|out| work.write_certificate(&position, &limits(), out, &mut progress))? {
-            Err(SolveError::Unfinished) => unfinished = true,
-            Err(SolveError::Output(error)) => return Err(certificate::failure(path, error)),
-            written => written?,
-        }
-    }
+    let analysis = prove(args, &mut work, &position, &limits_left())?;
     // A certificate on stdout leaves no room there for the answer.
-    let on_stderr = args.certificate.as_deref().is_some_and(certificate::is_stream);
-    let mut out: Box<dyn Write> = if on_stderr { Box::new(anstream::stderr()) } else { Box::new(anstream::stdout()) };
-    if args.json {
-        json::write_line(&mut out, &Query::new(&analysis, passed))?;
-    } else {
-        out.write_all(answer::answer(&analysis, passed, true).as_bytes())?;
+    even_if_unread(match output.as_ref().is_some_and(Output::is_stdout) {
+        true => print(anstream::stderr(), args, &analysis, passed),
+        false => print(anstream::stdout(), args, &analysis, passed),
+    })?;
+    let certified = output.map_or(Ok(()), |output| certify(&output, &work, &position, &limits_left()));
+    if stop.load(Relaxed) && (analysis.outcome.is_none() || certified.is_err()) {
+        if let Err(failure) = certified {
+            failure.report();
+        }
+        return Ok(ExitCode::from(INTERRUPTED));
     }
-    if unfinished && args.certificate.is_some() {
-        note("note: it was stopped before there was a whole certificate, so none is written");
-    }
-    Ok(ExitCode::from(if unfinished && stop.load(Relaxed) { INTERRUPTED } else { 0 }))
+    certified.map(|()| ExitCode::SUCCESS)
 }

@@ -2,10 +2,10 @@
 
 use crate::failure::{Exit, note};
 use crate::figures::{bits_a_board, grouped};
-use crate::options::TablesFlag;
+use crate::options::DirFlag;
 use bytesize::ByteSize;
-use kauri_tablegen::TableStats;
-use kauri_tablegen::shown;
+use kauri_rules::shown;
+use kauri_tablebase::TableStats;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -15,7 +15,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    tables: TablesFlag,
+    tables: DirFlag,
 }
 
 fn describe(out: &mut impl Write, table: &TableStats) -> io::Result<()> {
@@ -47,7 +47,7 @@ fn describe(out: &mut impl Write, table: &TableStats) -> io::Result<()> {
 pub fn run(args: &Args) -> Exit {
     let tables = args.tables.open()?;
     let mut out = io::stdout().lock();
-    let all = kauri_tablegen::stats(tables.dir())?;
+    let all = TableStats::read_all(tables.dir())?;
     for table in &all {
         if args.json {
             crate::json::write_line(&mut out, &crate::json::table_stats(table))

@@ -4,7 +4,7 @@ mod common;
 
 use common::{Run, data, kauri, run, tables};
 use kauri_solver::{Outcome, Position, Tables};
-use kauri_tablebase::shell_path;
+use kauri_system::quoted;
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::Command;
@@ -22,7 +22,7 @@ fn audit(engine: &str, flags: &[&str]) -> Command {
 }
 
 fn own_engine() -> String {
-    format!("{} engine --threads 1 --hash 1MiB", shell_path(PROGRAM.as_ref()))
+    format!("{} engine --threads 1 --hash 1MiB", quoted(PROGRAM))
 }
 
 /// `cargo test` builds the examples, but not when it is given one test to run.
@@ -73,7 +73,7 @@ fn our_engine_keeps_every_table_win_and_a_random_mover_does_not() {
 fn a_seed_fixes_the_midgame_sample() {
     let asked = |seed| {
         let log = tempfile::NamedTempFile::new().unwrap();
-        let engine = format!("tee {} | {}", shell_path(log.path()), shell_path(random_engine().as_ref()));
+        let engine = format!("tee {} | {}", quoted(log.path().to_str().unwrap()), quoted(&random_engine()));
         let result =
             report(run(&mut audit(&engine, &["--json", "--count", "5", "--time", "0", "--seed", seed]), ""), 0);
         assert_eq!((&result["positions"], result["by_seeds"].as_array().unwrap().len()), (&json!(5), 5));

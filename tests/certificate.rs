@@ -142,18 +142,47 @@ fn endless_and_broken_input_gets_a_verdict() {
     let start = "kauri-certificate 1\n0:1,0:1,0:0,0:0,0:2,1:1/0:1,2:0,0:0,1:1,0:3,0:2 29-27 s south f";
     for (length, byte) in [(0, b'k'), (0, 0), (20, b'9'), (20, b' '), (start.len(), b'f'), (start.len(), b'\n')] {
         let endless = BufReader::new(start.as_bytes()[..length].chain(std::io::repeat(byte)));
-        assert!(matches!(check(endless), Err(Error::Invalid { .. })));
+        let verdict = check(endless);
+        assert!(if byte == 0 {
+            matches!(verdict, Err(Error::Foreign))
+        } else {
+            matches!(verdict, Err(Error::Invalid { .. }))
+        });
     }
     assert!(reason(format!("{start}\r\nend\r\n")).contains("carriage return"));
     assert!(reason(format!("{start}\nend\nend\n")).contains("after the line"));
 
     let dir = tempfile::tempdir().unwrap();
     let packed = zstd::encode_all(&example("first-move-f.txt")[..], 3).unwrap();
-    for (length, code) in [(packed.len(), 0), (packed.len() - 1, 1), (100, 1), (0, 1)] {
+    for (length, code) in [(packed.len(), 0), (packed.len() - 1, 3), (100, 3), (0, 1)] {
         std::fs::write(dir.path().join("f.zst"), &packed[..length]).unwrap();
         run(kauri().args(["verify", "--certificate"]).arg(dir.path().join("f.zst")), "").exits(code);
     }
     assert!(
         run(kauri().args(["verify", "--certificate", "no such file"]), "").exits(2).stderr.contains("no such file")
     );
+}
+
+#[test]
+fn only_a_fault_in_the_proof_is_invalid() {
+    let proof = example("first-move-f.txt");
+    let mut encoder = zstd::Encoder::new(Vec::new(), 3).unwrap();
+    encoder.window_log(30).unwrap();
+    encoder.include_checksum(true).unwrap();
+    std::io::Write::write_all(&mut encoder, &proof).unwrap();
+    let long_window = encoder.finish().unwrap();
+    let mut flipped = long_window.clone();
+    flipped[long_window.len() / 2] ^= 1;
+    let false_proof = zstd::encode_all(&example("illegal-move.txt")[..], 3).unwrap();
+    let gzip = b"\x1f\x8b\x08\0".to_vec();
+    let later = b"kauri-certificate 2\n".to_vec();
+
+    let dir = tempfile::tempdir().unwrap();
+    for (bytes, code) in [(proof, 0), (long_window, 0), (false_proof, 1), (gzip, 2), (later, 2), (flipped, 3)] {
+        for name in ["proof.txt", "proof.zst", "-"] {
+            std::fs::write(dir.path().join(name), &bytes).unwrap();
+            let ran = run(kauri().current_dir(&dir).args(["verify", "--certificate", name]), &bytes).exits(code);
+            assert_eq!(ran.stdout.contains("Invalid"), code == 1, "{ran:?}");
+        }
+    }
 }

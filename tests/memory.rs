@@ -13,24 +13,25 @@ fn limited(mib: u64, args: &str, dir: &std::path::Path, input: &str) -> Run {
 
 /// The least that the program starts in, which depends on its libraries.
 fn least() -> u64 {
-    (8..).step_by(2).find(|&mib| limited(mib, "stats", "none".as_ref(), "").code == Some(0)).unwrap()
+    (8..).step_by(2).find(|&mib| limited(mib, "stats", tables(), "").code == Some(0)).unwrap()
 }
 
 #[test]
 fn a_command_works_or_names_memory_and_exits_with_3() {
     let (dir, least, mut refused) = (tempfile::tempdir().unwrap(), least(), 0);
+    let built = tempfile::tempdir().unwrap();
+    run(common::kauri().args(["build", "--seeds", "2", "--cowries", "7", "--tables"]).arg(built.path()), "").exits(0);
     let query = "query '0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s'";
     for more in [0, 2, 6, 14, 30, 50] {
         for (args, dir) in [
             ("build --seeds 2 --cowries 7 --threads 2", dir.path()),
-            ("verify --deep --threads 2", dir.path()),
+            ("verify --deep --threads 2", built.path()),
             ("engine --threads 2 --no-book", tables()),
             (query, tables()),
         ] {
             let ran = limited(least + more, args, dir, "go nodes 20000\n");
-            let is_empty = ran.stderr.contains("no tables");
             assert!(
-                ran.code == Some(0) || is_empty || (ran.code == Some(3) && ran.stderr.contains("memory")),
+                ran.code == Some(0) || (ran.code == Some(3) && ran.stderr.contains("memory")),
                 "{args}, {more}: {ran:?}"
             );
             assert!(!ran.stderr.contains("permissions") && !ran.stderr.contains("damaged"), "{args}: {ran:?}");

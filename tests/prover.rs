@@ -138,7 +138,7 @@ fn in_sight(seeds: u8) -> tempfile::TempDir {
 fn proofs_through_small_tables_match_the_hidden_larger_ones() {
     for (seen, threads, hash_bytes) in [(0, 1, 1 << 20), (1, 16, 0), (2, 1, 0), (3, 16, 0)] {
         let (dir, mut rng) = (in_sight(seen), fastrand::Rng::with_seed(seen.into()));
-        let mut solver = solver(Tables::open_strict(dir.path()).unwrap(), threads, hash_bytes);
+        let mut solver = solver(Tables::open(dir.path()).unwrap(), threads, hash_bytes);
         let positions: Vec<_> =
             (0..400).map(|_| random_position(&mut rng, SMALL_COWRIES, seen + 1..=SMALL_SEEDS)).collect();
         assert!(check_proofs(&mut solver, small_game(), positions.iter().copied(), &nodes(BUDGET, false)) > 380);
@@ -172,7 +172,7 @@ fn a_search_that_meets_a_damaged_block_gives_an_error_and_keeps_no_wrong_proof()
     let late_block = bytes.len() * 9 / 10;
     bytes[late_block] ^= 1;
     std::fs::write(&path, bytes).unwrap();
-    let tables = Arc::new(Tables::open_strict(dir.path()).unwrap());
+    let tables = Arc::new(Tables::open(dir.path()).unwrap());
     let mut solver = Solver::new(tables.clone(), &SolverOptions::default().with_threads(2).with_hash_bytes(1 << 20));
     for position in (0..1000).map(|_| random_position(&mut rng, SMALL_COWRIES, 3..=SMALL_SEEDS)) {
         match solver.analyse(&position, &nodes(BUDGET, false)) {
@@ -356,7 +356,7 @@ fn cheap_moves_are_reported_while_the_position_is_unproved() {
 #[test]
 fn bounds_on_the_net_hold_the_hidden_value_and_mostly_meet() {
     let (dir, mut rng, mut exact) = (in_sight(1), fastrand::Rng::with_seed(9), 0);
-    let mut solver = solver(Tables::open_strict(dir.path()).unwrap(), 1, 1 << 20);
+    let mut solver = solver(Tables::open(dir.path()).unwrap(), 1, 1 << 20);
     for round in 0..900 {
         let position = random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS);
         // An odd number of seeds in all, and a game that is decided, have margins too.
@@ -403,12 +403,14 @@ fn each_limit_stops_the_search_with_an_estimate() {
     let mut stopped = Limits::default();
     stopped.stop = Some(Arc::new(true.into()));
     let [by_nodes, by_depth, by_time, stopped] =
-        [nodes(20_000, false), by_depth, Limits::time(Duration::from_millis(30)), stopped].map(|limits| {
-            let analysis = solver(Tables::none(), 2, 1 << 20).analyse(&Position::START, &limits).unwrap();
-            check_shape(&analysis);
-            assert!(analysis.estimate.is_some());
-            analysis.search.unwrap()
-        });
+        [nodes(20_000, false), by_depth, Limits::default().with_time(Duration::from_millis(30)), stopped].map(
+            |limits| {
+                let analysis = solver(Tables::none(), 2, 1 << 20).analyse(&Position::START, &limits).unwrap();
+                check_shape(&analysis);
+                assert!(analysis.estimate.is_some());
+                analysis.search.unwrap()
+            },
+        );
     assert!((20_000..21_000).contains(&by_nodes.nodes), "{by_nodes:?}");
     assert_eq!(by_depth.depth, 5);
     assert!(by_time.elapsed >= Duration::from_millis(30));

@@ -56,8 +56,7 @@ fn every_form_feeds_query_and_audit() {
         let list = sample(&format!("--outcome win{form}")).exits(0).stdout;
         let answers = run(kauri().args(["query", "-", "--json", "--time", "0"]), &list).exits(0).json();
         assert_eq!(answers.iter().map(position).collect::<Vec<_>>(), expected);
-        let engine =
-            format!("{} engine --hash 1MiB", kauri_tablebase::shell_path(env!("CARGO_BIN_EXE_kauri").as_ref()));
+        let engine = format!("{} engine --hash 1MiB", kauri_system::quoted(env!("CARGO_BIN_EXE_kauri")));
         let mut audit = kauri();
         audit.env("KAURI_TABLES", tables()).args(["audit", "--positions", "-", "--json", "--engine", &engine]);
         assert_eq!(run(&mut audit, &list).exits(0).json()[0]["kept"], 10);

@@ -78,10 +78,9 @@ fn a_certificate_file_appears_whole_or_not_at_all() {
             kauri().args(["solve", "start", "--no-book", "--moves", moves, "--time", time, "--certificate"]).arg(&path),
             "",
         )
-        .exits(0)
     };
-    assert!(solve("f", "600").stdout.contains("North wins with"));
-    assert!(solve("a", "0.05").stderr.contains("none is written"));
+    assert!(solve("f", "600").exits(0).stdout.contains("North wins with"));
+    assert!(solve("a", "0.05").exits(3).stderr.contains("none is written"));
     assert_eq!(common::files(dir.path()).len(), 1);
     let checked = run(kauri().args(["verify", "--certificate"]).arg(&path), "").exits(0);
     assert!(checked.stdout.starts_with("Valid: North wins 5:1,5:1,5:1,5:1,5:1,0:0/"), "{checked:?}");

@@ -3,9 +3,9 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub const KAURI: &str = env!("CARGO_BIN_EXE_kauri");
 
@@ -71,35 +71,6 @@ pub fn measure(command: &mut Command) -> Measured {
         mib: usage.ru_maxrss as f64 * unit / f64::from(1 << 20),
         stdout: String::from_utf8_lossy(&stdout).into_owned(),
     }
-}
-
-/// The seconds of each command, when they run by turns of a second so that all meet the same load on a shared host.
-pub fn in_turns<const N: usize>(commands: [Command; N]) -> [f64; N] {
-    // SAFETY: this only sends a signal, to a child that has not been reaped.
-    let signal = |child: &Child, signal| unsafe { libc::kill(child.id() as i32, signal) };
-    let mut runs = commands.map(|mut command| {
-        let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        signal(&child, libc::SIGSTOP);
-        (Some(child), 0.0)
-    });
-    while runs.iter().any(|(child, _)| child.is_some()) {
-        for (running, seconds) in &mut runs {
-            let (Some(child), started) = (running.as_mut(), Instant::now()) else { continue };
-            signal(child, libc::SIGCONT);
-            while started.elapsed() < Duration::from_secs(1) && child.try_wait().unwrap().is_none() {
-                std::thread::sleep(Duration::from_millis(20));
-            }
-            *seconds += started.elapsed().as_secs_f64();
-            match child.try_wait().unwrap() {
-                None => _ = signal(child, libc::SIGSTOP),
-                Some(status) => {
-                    assert!(status.success());
-                    *running = None;
-                }
-            }
-        }
-    }
-    runs.map(|(_, seconds)| seconds)
 }
 
 /// A position drawn by `number`, with level stores so that its best line is as long as they come.

@@ -12,6 +12,8 @@ use std::collections::HashSet;
 use std::io::BufRead;
 use text::Reader;
 
+/// What a certificate of any version begins with.
+pub const MAGIC: &str = "kauri-certificate ";
 /// The most undecided positions in the walk of one claim. With [`MAX_CLAIMS`], it bounds the memory.
 pub const MAX_WALK: u64 = 10_000_000;
 /// The most claims in a certificate.
@@ -107,10 +109,11 @@ fn walk(
 /// Reads a certificate to its end, and says what it proves.
 pub fn check(source: impl BufRead) -> Result<Theorem, Error> {
     let mut text = Reader { bytes: source.bytes(), line: 1 };
-    if text.fields(2)? != "kauri-certificate 1\n" {
-        return text.invalid("the first line must be \"kauri-certificate 1\"");
-    }
-    let (mut proved, mut last, mut claims, mut positions) = ([Set::default(), Set::default()], None, 0, 0);
+    text.header()?;
+    let mut proved = [Set::default(), Set::default()];
+    let mut last = None;
+    let mut claims = 0;
+    let mut positions = 0;
     let mut met = vec![Set::default(); 31 * 31];
     while let Some((position, winner)) = text.claim()? {
         if claims == MAX_CLAIMS {
@@ -124,7 +127,8 @@ pub fn check(source: impl BufRead) -> Result<Theorem, Error> {
             set.shrink_to(room);
         }
         proved[winner].insert(position.number());
-        (last, claims) = (Some((position, winner)), claims + 1);
+        last = Some((position, winner));
+        claims += 1;
     }
     match (last, text.bytes.next().transpose().map_err(Error::Io)?) {
         (None, _) => text.invalid("there is no claim"),

@@ -15,8 +15,8 @@ fn main() -> ExitCode {
         Ok(Theorem { position, winner, claims, positions }) => {
             (writeln!(io::stdout(), "valid: {winner} wins {position} ({claims} claims, {positions} positions)"), 0)
         }
-        Err(Error::Io(error)) => (writeln!(io::stderr(), "error: {error}"), 2),
-        Err(invalid) => (writeln!(io::stdout(), "invalid: {invalid}"), 1),
+        Err(invalid @ Error::Invalid { .. }) => (writeln!(io::stdout(), "invalid: {invalid}"), 1),
+        Err(error) => (writeln!(io::stderr(), "error: {error}"), 2),
     };
     ExitCode::from(code)
 }

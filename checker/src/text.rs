@@ -17,6 +17,8 @@ pub enum Error {
         /// The cause, in ASCII with no control codes.
         reason: String,
     },
+    /// It is no ASCII text, or is of a later version, so there is no verdict.
+    Foreign,
     /// It could not be read, so there is no verdict.
     Io(io::Error),
 }
@@ -25,6 +27,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Error::Invalid { line, reason } => write!(f, "line {line}: {reason}"),
+            Error::Foreign => write!(f, "this is not the ASCII text of a version 1 certificate"),
             Error::Io(error) => error.fmt(f),
         }
     }
@@ -61,17 +64,28 @@ impl<R: BufRead> Reader<R> {
         Err(Error::Invalid { line: self.line, reason: reason.into() })
     }
 
+    /// Reads the first line.
+    pub fn header(&mut self) -> Result<(), Error> {
+        let line = self.fields(2)?;
+        match line.strip_prefix(crate::MAGIC).and_then(|rest| rest.strip_suffix('\n')) {
+            Some("1") => Ok(()),
+            Some(version) if version.parse::<u32>().is_ok_and(|version| version > 1) => Err(Error::Foreign),
+            _ => self.invalid("the first line must be \"kauri-certificate 1\""),
+        }
+    }
+
     pub fn byte(&mut self) -> Result<u8, Error> {
         match self.bytes.next().transpose().map_err(Error::Io)? {
             None => self.invalid("the certificate is cut short: its last line must be \"end\", with a line feed"),
             Some(b'\r') => self.invalid("lines must end in a line feed alone, with no carriage return"),
             Some(byte @ (b' '..=b'~' | b'\n')) => Ok(byte),
+            Some(_) if self.line == 1 => Err(Error::Foreign),
             Some(byte) => self.invalid(format!("the byte {byte:#04x} is not ASCII text")),
         }
     }
 
     /// The text up to a line end or the `spaces`th space, with that last character.
-    pub fn fields(&mut self, mut spaces: usize) -> Result<String, Error> {
+    fn fields(&mut self, mut spaces: usize) -> Result<String, Error> {
         let mut text = String::new();
         while spaces > 0 && !text.ends_with('\n') && text.len() < LONGEST_START {
             text.push(self.byte()?.into());

@@ -14,7 +14,7 @@ use fastrand::Rng;
 use kauri_prover::Node;
 use kauri_prover::net::Net;
 use kauri_rules::Position;
-use kauri_tablebase::Tablebase;
+use kauri_tablebase::{Lookup, Tablebase};
 use model::{BATCH, Model};
 use rayon::prelude::*;
 use std::error::Error;
@@ -64,7 +64,7 @@ fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let [path, tables, millions, seed] = &args[..] else {
         return Err("usage: train WEIGHTS TABLES MILLIONS SEED".into());
     };
-    let (tables, millions, seed) = (Tablebase::open_strict(tables)?, millions.parse()?, seed.parse()?);
+    let (tables, millions, seed) = (Tablebase::open(tables)?, millions.parse()?, seed.parse()?);
     tables.require_values(12, play::TABLE_SEEDS)?;
     tables.unpack(12, play::TABLE_SEEDS)?;
     rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build()?.install(|| train(path, &tables, millions, seed))

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use kauri_prover::net::{Features, Guess, HOPELESS, Net, OUTPUT_SCALE, Tactic};
 use kauri_prover::{Edge, Node};
 use kauri_rules::{Outcome, Position};
-use kauri_tablebase::{TableError, Tablebase};
+use kauri_tablebase::{Lookup, TableError, Tablebase};
 use libm::{expf, logf};
 
 /// The largest table that games may have in sight.

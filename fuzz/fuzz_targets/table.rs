@@ -75,8 +75,8 @@ libfuzzer_sys::fuzz_target!(|change: Change| {
         }
         std::fs::write(kind.path(&DIR, id()), bytes).unwrap();
     }
-    let passed = Verifier::new(&DIR, Depth::Deep, Some(1 << 20)).check(id(), &|_| {}).faults.is_empty();
-    let _ = kauri_tablegen::stats(&DIR);
+    let passed = Verifier::new(&DIR, Depth::Deep, None).check(id(), &|_| {}).unwrap().faults.is_empty();
+    let _ = kauri_tablebase::TableStats::read_all(&DIR);
     let (packed, unpacked) = (Tables::open(&*DIR).unwrap(), Tables::open(&*DIR).unwrap());
     assert!(unpacked.unpack_with_distances(2, 1).is_ok() || !passed);
     for (number, (position, right)) in positions().zip(RIGHT.iter()).enumerate().step_by(7) {

@@ -21,9 +21,9 @@ pub fn bad(message: impl Display) -> PyErr {
 }
 
 pub fn table(error: kauri_solver::TableError) -> PyErr {
-    match error {
-        kauri_solver::TableError::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
-        _ => TableError::new_err(error.to_string()),
+    match error.is_want_of_memory() {
+        true => PyMemoryError::new_err(error.to_string()),
+        false => TableError::new_err(error.to_string()),
     }
 }
 

@@ -1,7 +1,6 @@
 //! `Position`.
 
 use crate::errors::{self, bad};
-use crate::results::Analysis;
 use crate::{arrays, picture};
 use kauri_solver::{Side, batch};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
@@ -25,10 +24,10 @@ impl FromPyObject<'_, '_> for Given {
     fn extract(given: Borrowed<'_, '_, PyAny>) -> PyResult<Given> {
         if let Ok(position) = given.cast::<Position>() {
             Ok(Given(position.get().0))
-        } else if let Ok(analysis) = given.cast::<Analysis>() {
-            Ok(Given(analysis.get().0.position))
         } else if let Ok(text) = given.cast::<PyString>() {
             text.to_string_lossy().parse().map(Given).map_err(bad)
+        } else if let Some(Ok(position)) = given.getattr_opt("position")?.map(Bound::cast_into::<Position>) {
+            Ok(Given(position.get().0))
         } else {
             Err(bad(format!("expected a Position or its text, not {}", given.get_type().name()?)))
         }
@@ -112,8 +111,7 @@ impl Position {
     }
 
     fn __repr__(&self) -> String {
-        let is_whole = self.0.to_string().parse::<kauri_solver::Position>().is_ok();
-        format!("Position('{}'{})", self.0, if is_whole { "" } else { ", reduced=True" })
+        format!("Position('{}'{})", self.0, if self.0.is_full_game() { "" } else { ", reduced=True" })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String, bool)) {

@@ -6,10 +6,11 @@ use crate::position::Given;
 use crate::results::Probe;
 use crate::running::{interruptibly, pool};
 use kauri_solver::Outcome;
-use kauri_tablegen::{Alone, BuildError, BuildOptions, MAX_TABLE_SEEDS, TableId};
+use kauri_tablebase::{MAX_TABLE_SEEDS, TableId};
+use kauri_tablegen::{Alone, BuildError, BuildOptions};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
+use pyo3::types::PyTuple;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ fn table_id(seeds: i128, cowries: i128) -> PyResult<TableId> {
 
 /// The endgame tables in a directory: by default KAURI_TABLES, else the `kauri` program's own.
 ///
-/// A directory that does not exist holds none. One `Tables` may be shared between threads, and pickled.
+/// A directory that is named must exist. One `Tables` may be shared between threads, and pickled.
 #[pyclass(frozen, module = "kauri_solver")]
 pub struct Tables(pub Arc<kauri_solver::Tables>);
 
@@ -33,7 +34,14 @@ impl Tables {
     #[new]
     #[pyo3(signature = (directory=None))]
     pub fn new(directory: Option<PathBuf>) -> PyResult<Tables> {
-        Ok(Tables(kauri_solver::Tables::open(self::directory(directory)?).map_err(errors::table)?.into()))
+        let tables = directory.map_or_else(kauri_solver::Tables::open_default, kauri_solver::Tables::open);
+        Ok(Tables(tables.map_err(errors::table)?.into()))
+    }
+
+    /// No tables at all, whatever is built.
+    #[staticmethod]
+    fn none() -> Tables {
+        Tables(kauri_solver::Tables::none().into())
     }
 
     /// Where the tables are.
@@ -79,17 +87,25 @@ impl Tables {
         let top = table_id(seeds.unwrap_or(self.largest(cowries)?.unwrap_or(0).into()), cowries)?;
         let pool = pool(errors::threads(None)?)?;
         (0..=top.seeds()).try_for_each(|seeds| {
-            py.detach(|| pool.install(|| self.0.unpack_strict(top.cowries(), seeds))).map_err(errors::table)?;
+            py.detach(|| pool.install(|| self.0.unpack(top.cowries(), seeds))).map_err(errors::table)?;
             py.check_signals()
         })
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (PathBuf,)) {
-        (py.get_type::<Tables>(), (self.directory(),))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
+        let class = py.get_type::<Tables>().into_any();
+        let dir = self.0.dir();
+        if dir.as_os_str().is_empty() {
+            return Ok((class.getattr("none")?, PyTuple::empty(py)));
+        }
+        // The default directory need not be there yet, as long as it is not named.
+        let is_unbuilt_default = !dir.exists() && kauri_solver::Tables::default_dir().as_deref() == Some(dir);
+        Ok((class, PyTuple::new(py, (!is_unbuilt_default).then_some(dir))?))
     }
 
     fn __repr__(&self) -> String {
-        format!("Tables({:?})", self.0.dir())
+        let dir = self.0.dir();
+        if dir.as_os_str().is_empty() { "Tables.none()".into() } else { format!("Tables({dir:?})") }
     }
 }
 

@@ -6,7 +6,7 @@
 //! let mut pits = [[0; 2]; 12];
 //! (pits[5], pits[6], pits[7]) = ([0, 1], [2, 0], [0, 1]);
 //! let boards = Boards::new(std::slice::from_ref(&pits))?;
-//! assert_eq!(boards.values(&Tables::open_strict("../data/format-v1")?)?[0].map(|value| value.net), Some(2));
+//! assert_eq!(boards.values(&Tables::open("../data/format-v1")?)?[0].map(|value| value.net), Some(2));
 //! assert_eq!(boards.successors()[0][5].map(|next| next.won), Some(2));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -1,33 +1,33 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-mod analysis;
-mod annotate;
 pub mod audit;
 pub mod batch;
-mod book;
-mod grade;
-mod host;
-pub mod json;
-mod known;
-mod limits;
-mod position_list;
-mod quick;
+mod machine;
 pub mod sample;
-mod search;
-mod solve;
 mod solver;
 mod tables;
+mod work;
 
-pub use analysis::{Analysis, Estimate, MoveAnalysis, SearchStats, Source};
-pub use grade::{Grade, Grading, HiddenBlunder, Verdict};
-pub use kauri_records::{Game, Note, NoteKind, Ply, RecordError, Records, Variation, Warning};
+pub use kauri_analysis::{Analysis, Estimate, Horizon, Limits, MoveAnalysis, SearchStats, SolverOptions, Source};
+pub use kauri_grading::{Grade, Grading, HiddenBlunder, Verdict};
+pub use kauri_records::{
+    Game, ListError, Listed, Note, NoteKind, Ply, PositionList, RecordError, Records, Variation, Warning,
+};
 pub use kauri_rules::{
     Field, IllegalMove, LineError, Move, Outcome, ParseError, Position, Side, Sowing, Value, perft, printable,
 };
+pub use kauri_solving::{SolveError, SolveProgress, Stall, WritingProgress};
 pub use kauri_tablebase::{Probe, TableError};
-pub use limits::{Limits, SolverOptions};
-pub use position_list::{ListError, Listed, PositionList};
-pub use solve::{SolveError, SolveProgress, Work};
+#[doc(hidden)]
+pub use machine::Machine;
 pub use solver::Solver;
 pub use tables::Tables;
+pub use work::Work;
+
+/// The JSON forms of answers, as the `kauri` program prints them. Serialize them with `serde`.
+///
+/// The manual lists the fields. Later releases may add some, and keep those that exist.
+pub mod json {
+    pub use kauri_api::json::{Audit, Check, Query, Record};
+}

@@ -1,11 +1,9 @@
 //! The library as programs use it.
 
 use kauri_solver::audit::{AuditError, Judge, SampleKind, Sampler, Trial};
-use kauri_solver::{
-    Game, Grading, Limits, Move, Position, PositionList, Records, Solver, SolverOptions, TableError, Tables, json,
-};
+use kauri_solver::{Limits, Move, Position, PositionList, Solver, SolverOptions, TableError, Tables, json};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 fn covered() -> Position {
@@ -19,7 +17,7 @@ fn copy_table(name: &str, to: &Path) {
 #[test]
 fn a_table_that_was_missing_is_found_once_it_is_there() {
     let dir = tempfile::tempdir().unwrap();
-    let tables = Tables::open_strict(dir.path()).unwrap();
+    let tables = Tables::open(dir.path()).unwrap();
     assert_eq!((tables.probe(&covered()).unwrap(), tables.largest(2)), (None, None));
     copy_table("c02-s02.values", dir.path());
     std::thread::sleep(Duration::from_millis(2));
@@ -30,34 +28,19 @@ fn a_table_that_was_missing_is_found_once_it_is_there() {
 }
 
 #[test]
-fn strict_calls_name_what_the_lenient_ones_pass_over() {
+fn a_missing_directory_or_table_is_named() {
     let dir = tempfile::tempdir().unwrap();
     copy_table("c02-s00.values", dir.path());
-    let tables = Tables::open_strict(dir.path()).unwrap();
+    let tables = Tables::open(dir.path()).unwrap();
     let missing = |result| match result {
         Err(TableError::Missing { path, .. }) => path.file_name().unwrap().to_owned(),
         other => panic!("{other:?}"),
     };
-    assert!(
-        tables.unpack_strict(2, 0).is_ok()
-            && tables.unpack_with_distances(2, 1).is_ok()
-            && tables.unpack(0, 99).is_ok()
-    );
-    assert_eq!(missing(tables.unpack_strict(2, 1)), "c02-s01.values");
-    assert_eq!(missing(tables.unpack_with_distances_strict(2, 0)), "c02-s00.distances");
-    assert!(matches!(tables.unpack_strict(0, 99), Err(TableError::OutOfRange { seeds: 99, .. })));
-}
-
-/// `Game` lives in another crate than `Solver`, and must still take what coerces to the released signature.
-#[test]
-fn game_grade_keeps_its_released_form() {
-    type Progress<'a> = &'a mut dyn FnMut(usize, usize);
-    let grade: fn(&Game, &Tables, &mut Solver, &Limits, Progress) -> Result<Grading, TableError> = Game::grade;
-    let (tables, limits) = (Arc::new(Tables::none()), Box::new(Limits::time(Duration::ZERO)));
-    let solver = Mutex::new(Solver::new(tables.clone(), &SolverOptions::default()));
-    let game = Records::new("1. a B".as_bytes()).next().unwrap().unwrap();
-    let coerced = game.grade(&tables, &mut solver.lock().unwrap(), &limits, &mut |_, _| {}).unwrap();
-    assert_eq!(coerced, grade(&game, &tables, &mut solver.lock().unwrap(), &limits, &mut |_, _| {}).unwrap());
+    tables.unpack(2, 0).unwrap();
+    assert!(matches!(Tables::open(dir.path().join("mistyped")), Err(TableError::Io { .. })));
+    assert_eq!(missing(tables.unpack(2, 1)), "c02-s01.values");
+    assert_eq!(missing(tables.unpack_with_distances(2, 0)), "c02-s00.distances");
+    assert!(matches!(tables.unpack(0, 99), Err(TableError::OutOfRange { seeds: 99, .. })));
 }
 
 #[test]

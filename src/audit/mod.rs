@@ -9,7 +9,7 @@ mod report;
 pub use args::Args;
 
 use crate::draw::STRONG;
-use crate::failure::{Exit, FOUND, Failure, note};
+use crate::failure::{Exit, FOUND, Failure, even_if_unread, note};
 use crate::interrupt::{self, INTERRUPTED};
 use args::Kind;
 use client::{Client, Fault, Halt};
@@ -95,11 +95,13 @@ impl Plan {
         } else if let Some(path) = &args.positions {
             return Ok(Plan::File(files::read_positions(path, args.reduced)?, trial));
         }
-        let remedy = format!("build some with: kauri build{}", args.tables.repeated());
+        let remedy = format!("build some with: kauri build{}", args.tables.dir.repeated());
         let kind = match (args.sample, tables.covers(12, 0)) {
             (Kind::Table, false) => return Err(Failure::Resource(format!("there are no tables to sample; {remedy}"))),
             (Kind::Both, false) => {
-                note(&format!("note: there are no tables, so all positions are mid-game ones; {remedy}"));
+                if !args.tables.no_tables {
+                    note(&format!("note: there are no tables, so all positions are mid-game ones; {remedy}"));
+                }
                 SampleKind::Midgame
             }
             (Kind::Table, true) => SampleKind::Table,
@@ -132,7 +134,7 @@ impl Plan {
         Ok(trial.add::<Halt>(judge, case, &moves)?)
     }
 
-    fn report(&self, args: &Args, names: &[String], stop: Option<&Stop>) -> Result<(), Failure> {
+    fn report(&self, args: &Args, names: &[String], stop: Option<&Stop>) -> std::io::Result<()> {
         if args.json {
             let mut object = match self {
                 Plan::File(_, trial) | Plan::Sample(_, trial) => json!(Audit::of_trial(trial, names, args.rows)),
@@ -143,11 +145,11 @@ impl Plan {
             }
             (object["seed"], object["complete"]) = (args.seed.into(), stop.is_none().into());
             object["fault"] = if let Some(Stop::Halt(Halt::Fault(fault))) = stop { json!(fault) } else { ().into() };
-            return Ok(crate::json::write_line(&mut std::io::stdout(), &object)?);
+            return crate::json::write_line(&mut std::io::stdout(), &object);
         }
         let out = &mut anstream::stdout();
         let early = if stop.is_some() { " (the audit ended early)" } else { "" };
-        let flags = args.tables.repeated() + if args.reduced { " --reduced" } else { "" };
+        let flags = args.tables.repeated();
         match self {
             Plan::File(_, trial) | Plan::Sample(_, trial) if !trial.rows.is_empty() => {
                 if args.rows || names.len() > 1 {
@@ -173,19 +175,23 @@ impl Plan {
 }
 
 pub fn run(args: &Args) -> Exit {
-    let (tables, has_begun) = (args.tables.open()?, Arc::new(AtomicBool::new(false)));
-    let engines_run = has_begun.clone();
-    let interrupted = interrupt::flag(move |_| !engines_run.load(Relaxed))
-        .map_err(|error| Failure::Resource(format!("cannot catch Ctrl-C, which must end the engine too: {error}")))?;
+    let tables = args.tables.open()?;
+    // Once engines run, a signal must let them be ended too.
+    let has_no_engines = Arc::new(AtomicBool::new(true));
+    let interrupted = Arc::default();
+    interrupt::exit_while(&has_no_engines)?;
+    interrupt::set_on_signal(&interrupted)?;
     let mut plan = Plan::new(args, &tables, interrupted.clone())?;
-    let (mut limits, mut options) =
-        (Limits::default().with_stop(interrupted.clone()), args.search.options(args.threads));
-    match args.judge_nodes {
-        Some(nodes) => (limits.nodes, options.threads) = (Some(nodes), 1),
-        None => limits.time = args.time.or(Some(Duration::from_millis(if args.games.is_some() { 100 } else { 1000 }))),
+    let mut limits = Limits::default().with_stop(interrupted.clone());
+    let mut options = args.search.options(args.threads);
+    if args.judge_nodes.is_some() {
+        limits.nodes = args.judge_nodes;
+        options.threads = 1;
+    } else {
+        limits.time = args.time.or(Some(Duration::from_millis(if args.games.is_some() { 100 } else { 1000 })));
     }
     let mut judge = Judge::new(Solver::new(tables, &options), limits);
-    has_begun.store(true, Relaxed);
+    has_no_engines.store(false, Relaxed);
     let clients = args.engines.iter().map(|command| Client::start(command, args, interrupted.clone()));
     let mut clients = clients.collect::<Result<Vec<_>, _>>()?;
 
@@ -201,7 +207,7 @@ pub fn run(args: &Args) -> Exit {
     // An engine takes any process started after it for a stray of its own.
     clients.into_iter().rev().for_each(drop);
 
-    plan.report(args, &names, result.as_ref().err())?;
+    even_if_unread(plan.report(args, &names, result.as_ref().err()))?;
     let blunders = match (result, &plan) {
         (Err(Stop::Failure(failure)), _) => return Err(failure),
         (Err(Stop::Halt(Halt::Interrupted)), _) => return Ok(ExitCode::from(INTERRUPTED)),

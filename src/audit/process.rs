@@ -1,7 +1,7 @@
 //! A child program that is trusted with nothing: every wait has a deadline, and all it started ends with it.
 
 use crate::ugi::MAX_LINE;
-use kauri_system::Family;
+use kauri_system::ProcessGroup;
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
@@ -34,10 +34,11 @@ enum Piece {
 
 /// A thread serves each pipe, so that a program that neither reads nor writes holds nothing up.
 pub struct Process {
-    family: Family,
+    group: ProcessGroup,
     input: Option<mpsc::Sender<String>>,
-    /// With a sender, so that a wait lasts its time when both streams have ended.
-    pieces: (mpsc::SyncSender<Piece>, mpsc::Receiver<Piece>),
+    pieces: mpsc::Receiver<Piece>,
+    /// Kept so that a wait lasts its time when both streams have ended.
+    _sender: mpsc::SyncSender<Piece>,
     has_output: bool,
     has_errors: bool,
     received: Vec<u8>,
@@ -74,30 +75,27 @@ impl Process {
     pub fn start(command: &str, interrupted: Arc<AtomicBool>) -> io::Result<Process> {
         let is_path = command.contains(std::path::is_separator) && std::path::Path::new(command).is_file();
         let mut program = if is_path { Command::new(command) } else { kauri_system::shell(command) };
-        let mut family = Family::start(program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
-        let (child, pieces, (input, lines)) = (&mut family.child, mpsc::sync_channel(2), mpsc::channel::<String>());
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three are piped")
-        };
-        forward(stdout, Piece::Output, pieces.0.clone())?;
-        forward(stderr, Piece::Errors, pieces.0.clone())?;
+        let mut group =
+            ProcessGroup::start(program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        let (sender, pieces) = mpsc::sync_channel(2);
+        forward(group.child.stdout.take().expect("it is piped"), Piece::Output, sender.clone())?;
+        forward(group.child.stderr.take().expect("it is piped"), Piece::Errors, sender.clone())?;
+        let (input, lines) = mpsc::channel::<String>();
+        let mut stdin = group.child.stdin.take().expect("it is piped");
         std::thread::Builder::new()
             .spawn(move || lines.iter().try_for_each(|line| stdin.write_all(line.as_bytes())))?;
-        let (received, last_errors, taken, searched, volume) = Default::default();
-        let (input, has_output, has_errors) = (Some(input), true, true);
         Ok(Process {
-            family,
-            input,
+            group,
+            input: Some(input),
             pieces,
-            has_output,
-            has_errors,
-            received,
-            taken,
-            searched,
-            last_errors,
-            volume,
+            _sender: sender,
+            has_output: true,
+            has_errors: true,
+            received: Vec::new(),
+            taken: 0,
+            searched: 0,
+            last_errors: Vec::new(),
+            volume: 0,
             interrupted,
         })
     }
@@ -111,8 +109,9 @@ impl Process {
     /// Takes in the next piece of its output, waiting a moment if there is none.
     fn pump(&mut self) {
         self.received.drain(..self.taken);
-        (self.searched, self.taken) = (self.searched - self.taken, 0);
-        let (bytes, kept, is_open) = match self.pieces.1.recv_timeout(Duration::from_millis(10)) {
+        self.searched -= self.taken;
+        self.taken = 0;
+        let (bytes, kept, is_open) = match self.pieces.recv_timeout(Duration::from_millis(10)) {
             Ok(Piece::Output(bytes)) => (bytes, &mut self.received, &mut self.has_output),
             Ok(Piece::Errors(bytes)) => (bytes, &mut self.last_errors, &mut self.has_errors),
             Err(_) => return,
@@ -124,7 +123,7 @@ impl Process {
     }
 
     fn status(&mut self) -> Option<ExitStatus> {
-        self.family.child.try_wait().ok().flatten()
+        self.group.child.try_wait().ok().flatten()
     }
 
     /// The program's status, if it ends within the grace time.

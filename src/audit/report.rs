@@ -69,6 +69,9 @@ pub fn games(out: &mut impl Write, games: &Match, file: &str) -> io::Result<()> 
     let (shortest, longest) = (games.lengths.iter().min().unwrap_or(&0), games.lengths.iter().max().unwrap_or(&0));
     writeln!(out, "Score against kauri  {}–{}, {} at 95% confidence", games.wins, games.losses, games.score())?;
     writeln!(out, "Wins thrown away     {}, {thrown_per_game:.2} a game", games.thrown)?;
+    if games.hidden > 0 {
+        writeln!(out, "                     {} of them among the moves not judged; try a longer --time", games.hidden)?;
+    }
     writeln!(out, "Not judged           {} of its {}", games.unknown, counted(games.moves, "move", "moves"))?;
     writeln!(out, "Game length          {mean:.1} plies on average, range {shortest}–{longest}")?;
     writeln!(out, "Branching            {branching:.2} legal moves a ply")?;
@@ -89,5 +92,8 @@ pub fn mistakes(out: &mut impl Write, mistakes: &[Mistake], flags: &str) -> io::
     if !mistakes.is_empty() {
         writeln!(out, "\n{STRONG}Worst mistakes{STRONG:#}")?;
     }
-    mistakes.iter().try_for_each(|mistake| writeln!(out, "  kauri query '{}'{flags}  # {mistake}", mistake.position))
+    for mistake in mistakes {
+        writeln!(out, "  {}  # {mistake}", crate::advice::query_command(&mistake.position, flags))?;
+    }
+    Ok(())
 }

@@ -15,19 +15,21 @@ enum Launched {
 }
 
 /// Open MPI's `mpirun` and MPICH's come first, since either may run inside a Slurm job.
-fn launched(variable: impl Fn(&str) -> Option<String>) -> Launched {
+fn launched(variable: impl Fn(&str) -> Option<String>, own_pid: u32) -> Launched {
     let number = |name| variable(name)?.trim().parse::<usize>().ok();
     let is_script = number("SLURM_STEP_ID").map_or(number("SLURM_JOB_ID").is_some(), |step| step >= SPECIAL_STEPS);
-    let tasks = number("SLURM_STEP_NUM_TASKS").or(number("SLURM_NTASKS")).filter(|_| !is_script);
+    // `srun --pty` gives a terminal to one task. What a shell there starts is no task itself.
+    let is_typed = number("SLURM_PTY_PORT").is_some() && number("SLURM_TASK_PID") != Some(own_pid as usize);
+    let tasks = number("SLURM_STEP_NUM_TASKS").or(number("SLURM_NTASKS")).filter(|_| !is_script && !is_typed);
     match (number("OMPI_COMM_WORLD_SIZE").or(number("PMI_SIZE")).or(tasks), number("PMIX_RANK")) {
-        (None, Some(rank)) => Launched::AtLeast(rank.saturating_add(1)),
+        (None, Some(rank)) if !is_typed => Launched::AtLeast(rank.saturating_add(1)),
         (size, _) => Launched::Exactly(size.unwrap_or(1)),
     }
 }
 
 /// Runs `job` on the ranks that were launched together with this process.
 pub fn with_cluster(job: impl FnOnce(&dyn Cluster) -> Exit) -> Exit {
-    match launched(|name| std::env::var(name).ok()) {
+    match launched(|name| std::env::var(name).ok(), std::process::id()) {
         Launched::Exactly(0 | 1) => job(&Alone),
         Launched::AtLeast(1) if cfg!(not(feature = "mpi")) => job(&Alone),
         launched => as_rank(launched, job),
@@ -93,11 +95,15 @@ mod tests {
             ("SLURM_JOB_ID=9 SLURM_NTASKS=4 SLURM_STEP_ID=4294967290 SLURM_STEP_NUM_TASKS=1", Exactly(1)),
             ("SLURM_JOB_ID=9 SLURM_NTASKS=4 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 PMIX_RANK=0", Exactly(2)),
             ("SLURM_JOB_ID=9 SLURM_NTASKS=2 SLURM_STEP_ID=0 OMPI_COMM_WORLD_SIZE=16", Exactly(16)),
+            ("SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=4000 SLURM_TASK_PID=70 PMIX_RANK=0", Exactly(1)),
+            ("SLURM_STEP_ID=1 SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=4000 SLURM_TASK_PID=77", Exactly(4)),
+            ("SLURM_STEP_ID=0 SLURM_PTY_PORT=4000 SLURM_TASK_PID=70 OMPI_COMM_WORLD_SIZE=4", Exactly(4)),
+            ("SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=4000 SLURM_TASK_PID=70 PMI_SIZE=3", Exactly(3)),
         ] {
             let variable = |name: &str| {
                 variables.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.into()))
             };
-            assert_eq!(launched(variable), expected, "{variables}");
+            assert_eq!(launched(variable, 77), expected, "{variables}");
         }
     }
 }

@@ -6,9 +6,9 @@ mod report;
 
 use crate::failure::{Exit, Failure};
 use crate::interrupt::{self, INTERRUPTED};
-use crate::options::{self, TablesFlag, ThreadsFlag};
+use crate::options::{self, DirFlag, ThreadsFlag};
+use kauri_tablebase::{MAX_TABLE_SEEDS, TableId};
 use kauri_tablegen::{BuildError, BuildOptions, Cluster};
-use kauri_tablegen::{MAX_TABLE_SEEDS, TableId};
 use report::Report;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    tables: TablesFlag,
+    tables: DirFlag,
     #[command(flatten)]
     threads: ThreadsFlag,
 }
@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> Exit {
 fn build(args: &Args, mut options: BuildOptions, cluster: &dyn Cluster) -> Exit {
     // Under MPI the launcher ends the job. A build is safe from any signal; this only tidies up sooner.
     if cluster.ranks() == 1 {
-        options.stop = interrupt::flag(|again| again).unwrap_or_default();
+        options.stop = interrupt::stop_flag()?;
     }
     kauri_system::survive_file_limits();
     let pool = args.threads.or(launch::threads_for_rank(cluster.ranks_on_this_machine())).pool()?;

@@ -2,12 +2,13 @@
 
 use crate::failure::{Failure, note};
 use crate::figures::{bits_a_board, grouped, progress_bar, span};
-use crate::options::TablesFlag;
+use crate::options::DirFlag;
 use bytesize::ByteSize;
 use indicatif::ProgressBar;
+use kauri_rules::shown;
 use kauri_solver::{Position, Tables};
+use kauri_tablebase::{TableId, TableStats};
 use kauri_tablegen::{BuildEvent, BuildOptions};
-use kauri_tablegen::{TableId, shown};
 use serde_json::json;
 use std::io::{self, Write};
 use std::time::Instant;
@@ -60,7 +61,7 @@ impl Report {
             BuildEvent::Waiting => self.note("another build is using this directory; waiting for it to end"),
             BuildEvent::Skipped(id) => self.table(id, "already built, skipped", json!({"status": "skipped"})),
             BuildEvent::Replacing(fault) => {
-                self.note(&format!("{}; rebuilding the table", crate::advice::cause(fault)));
+                self.note(&format!("{}; rebuilding the table", fault.summary()));
             }
             BuildEvent::Planned(plan) => {
                 self.bar = progress_bar(plan.tables.iter().map(|table| table.id.boards()).sum(), true);
@@ -71,6 +72,8 @@ impl Report {
                 self.advance(id, share);
                 self.bar.reset_eta();
             }
+            BuildEvent::Restarted(id) => self
+                .note(&format!("{id}: its checkpoint is damaged or of another version, so the table is begun again")),
             BuildEvent::Checkpoint(id, share) => {
                 self.note(&format!("{id}: checkpoint written at {:.0}%", 100.0 * share))
             }
@@ -97,7 +100,7 @@ impl Report {
     }
 
     /// Ends a build that went well.
-    pub fn summary(self, options: &BuildOptions, flag: &TablesFlag) -> Result<(), Failure> {
+    pub fn summary(self, options: &BuildOptions, flag: &DirFlag) -> Result<(), Failure> {
         self.unprinted.map_or(Ok(()), Err)?;
         if self.json {
             return Ok(());
@@ -116,13 +119,11 @@ impl Report {
             )?;
         }
         writeln!(out, "The tables to {} seeds are in {}", options.top.seeds(), shown(&options.dir))?;
-        let position = kauri_tablegen::longest(&options.dir, options.top)?;
-        let reduced = if options.top.cowries() < 12 { " --reduced" } else { "" };
-        writeln!(
-            out,
-            "\nTry the position that takes longest:\n  kauri query \"{position}\"{reduced}{}",
-            flag.repeated()
-        )?;
+        let Some(TableStats { longest: position, .. }) = TableStats::read(&options.dir, options.top)? else {
+            return Ok(());
+        };
+        let command = crate::advice::query_command(&position, &flag.repeated());
+        writeln!(out, "\nTry the position that takes longest:\n  {command}")?;
         if let Some(answer) = answer(&Tables::open(&options.dir)?, &position)? {
             writeln!(out, "  {answer}")?;
         }

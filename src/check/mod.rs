@@ -2,11 +2,12 @@
 
 mod report;
 
-use crate::failure::{BAD_INPUT, Exit, FOUND, Failure, RESOURCE, note};
+use crate::failure::{Exit, FOUND, Failure, even_if_unread, note, unreadable};
 use crate::figures::counted;
 use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
 use crate::{advice, json};
 use indicatif::{ProgressBar, ProgressStyle};
+use kauri_api::json::Unread;
 use kauri_solver::json::Check;
 use kauri_solver::printable;
 use kauri_solver::{Game, Grading, Limits, NoteKind, RecordError, Records, Solver, Verdict};
@@ -78,8 +79,20 @@ fn tell_notes(name: &str, game: &Game) {
 }
 
 impl Checker<'_> {
+    /// With `--strict` the exit code speaks for every game, so the work goes on when nobody reads the text.
+    fn print(&self, text: &[u8]) -> Result<(), Failure> {
+        let written = anstream::stdout().write_all(text);
+        if self.args.strict { even_if_unread(written) } else { Ok(written?) }
+    }
+
+    /// The blank line between two games.
+    fn gap(&self) -> Vec<u8> {
+        let printed = self.games + if self.args.annotate { self.unread } else { 0 };
+        if printed > 0 && !self.args.json { b"\n".into() } else { Vec::new() }
+    }
+
     fn grade(&mut self, place: &str, game: &Game) -> Result<Grading, Failure> {
-        let mut limits = Limits::time(self.args.time);
+        let mut limits = Limits::default().with_time(self.args.time);
         limits.nodes = self.args.nodes;
         let bar = (!self.args.time.is_zero()).then(|| {
             let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").expect("the template is valid");
@@ -97,39 +110,51 @@ impl Checker<'_> {
         let grading = self.grade(&place, &game)?;
         self.blunders += grading.moves.iter().filter(|grade| grade.verdict == Verdict::Blunder).count() as u64;
         self.blunders += grading.hidden_blunders().len() as u64;
-        let mut text = Vec::new();
-        if self.games > 0 && !self.args.json {
-            writeln!(text)?;
-        }
+        let mut text = self.gap();
         self.games += 1;
         if self.args.json {
-            let object = Check::new(&game, &grading).with_file(name);
-            return Ok(io::stdout().write_all(json::printable_line(&object).as_bytes())?);
+            text.extend(json::printable_line(&Check::new(&game, &grading).with_file(name)).bytes());
         } else if self.args.annotate {
             write!(text, "{}", grading.annotate(game))?;
         } else {
             report::write(&mut text, &place, &game, &grading)?;
         }
-        Ok(anstream::stdout().write_all(&text)?)
+        self.print(&text)
     }
 
     fn refuse(&mut self, name: &str, error: &RecordError) -> Result<(), Failure> {
-        use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
-        let (code, message) = match error {
-            RecordError::Io(cause) => {
-                let mistyped = matches!(cause.kind(), NotFound | IsADirectory | NotADirectory);
-                (if mistyped { BAD_INPUT } else { RESOURCE }, format!("cannot read {name}: {cause}"))
-            }
-            _ => (BAD_INPUT, format!("{name}: {}", advice::record(error))),
+        let failure = match error {
+            RecordError::Io(cause) => unreadable(name, cause),
+            _ => Failure::Input(format!("{name}: {}", advice::record(error))),
         };
-        (self.code, self.unread) = (self.code.max(code), self.unread + 1);
-        note(&format!("error: {message}"));
-        if self.args.json {
-            let mut object = json::unread_game(error);
-            (object["error"], object["file"]) = (message.into(), name.into());
-            io::stdout().write_all(json::printable_line(&object).as_bytes())?;
+        failure.report();
+        self.code = self.code.max(failure.code());
+        let mut printed = Vec::new();
+        match error {
+            _ if self.args.json => {
+                let mut object = Unread::from(error);
+                object.error = failure.message().unwrap_or_default().into();
+                object.file = Some(name.into());
+                printed.extend(json::printable_line(&object).bytes());
+            }
+            RecordError::Invalid { reason, text, .. } if self.args.annotate => {
+                printed = self.gap();
+                printed.extend(kauri_grading::annotate_unread(text, reason).bytes());
+            }
+            _ => {}
         }
-        Ok(())
+        self.unread += 1;
+        self.print(&printed)
+    }
+
+    fn summary(&self) -> Result<(), Failure> {
+        if self.games + self.unread < 2 || self.args.json || self.args.annotate {
+            return Ok(());
+        }
+        let games = counted(self.games, "game", "games");
+        let blunders = counted(self.blunders, "blunder", "blunders");
+        let unread = if self.unread > 0 { format!("; {} could not be read", self.unread) } else { String::new() };
+        self.print(format!("\n{games} checked, {blunders} found{unread}.\n").as_bytes())
     }
 
     fn file(&mut self, path: &Path) -> Result<(), Failure> {
@@ -150,12 +175,9 @@ impl Checker<'_> {
 pub fn run(args: &Args) -> Exit {
     let solver = Solver::new(args.tables.open()?, &args.search.options(args.threads));
     let mut checker = Checker { args, solver, games: 0, unread: 0, blunders: 0, code: 0 };
-    args.files.iter().try_for_each(|path| checker.file(path))?;
-    if checker.games + checker.unread > 1 && !args.json && !args.annotate {
-        let unread = if checker.unread > 0 { format!("; {} could not be read", checker.unread) } else { String::new() };
-        let (games, blunders) =
-            (counted(checker.games, "game", "games"), counted(checker.blunders, "blunder", "blunders"));
-        writeln!(io::stdout(), "\n{games} checked, {blunders} found{unread}.")?;
+    match args.files.iter().try_for_each(|path| checker.file(path)).and_then(|()| checker.summary()) {
+        Ok(()) | Err(Failure::ClosedPipe) => {}
+        Err(failure) => return Err(failure),
     }
     Ok(ExitCode::from(checker.code.max(if args.strict && checker.blunders > 0 { FOUND } else { 0 })))
 }

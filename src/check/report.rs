@@ -88,8 +88,7 @@ fn write_findings(out: &mut impl Write, game: &Game, grading: &Grading) -> io::R
         if let (Verdict::Blunder, Some(criticism)) = (grade.verdict, grade.criticism()) {
             let style = style(Verdict::Blunder);
             writeln!(out, "{style}Blunder{style:#} at ply {}: {}'s {name} {criticism}.", at + 1, position.to_move())?;
-            let whole = position.to_string().parse::<Position>().is_ok();
-            writeln!(out, "  kauri query '{position}'{}", if whole { "" } else { " --reduced" })?;
+            writeln!(out, "  {}", crate::advice::query_command(&position, ""))?;
         } else if grade.before == Some(Outcome::Loss) && ["?", "??"].contains(&game.plies[at].mark.as_str()) {
             writeln!(out, "The record marks {name} (ply {}) as a mistake, but the position was already lost.", at + 1)?;
         }

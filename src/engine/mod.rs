@@ -133,10 +133,9 @@ impl Engine {
             "unpack" => self.unpack = spin(name, value, UNPACK_SEEDS)? as u8,
             "overhead" => self.overhead = Duration::from_millis(spin(name, value, OVERHEAD_MS)?),
             "tables" if value.is_empty() || value == "<empty>" => self.tables = Arc::new(Tables::none()),
-            "tables" if !std::path::Path::new(value).is_dir() => {
-                return Err(format!("tables: {value} is not a directory"));
+            "tables" => {
+                self.tables = Arc::new(Tables::open(value).map_err(|error| format!("tables: {}", error.summary()))?)
             }
-            "tables" => self.tables = Arc::new(Tables::open(value).map_err(|error| error.to_string())?),
             _ => return Err(format!("there is no option \"{name}\"")),
         }
         self.solver = None;

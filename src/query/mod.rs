@@ -56,8 +56,9 @@ struct Answerer<'a> {
     tables: Arc<Tables>,
     solver: Solver,
     limits: Limits,
-    /// Whether Ctrl-C has an answer to wait for.
-    answering: Arc<AtomicBool>,
+    /// Whether Ctrl-C has no answer to wait for.
+    is_idle: Arc<AtomicBool>,
+    has_bad_line: bool,
     /// A batch gets each note once.
     noted: HashSet<String>,
 }
@@ -65,13 +66,16 @@ struct Answerer<'a> {
 impl<'a> Answerer<'a> {
     fn new(args: &'a Args) -> Result<Answerer<'a>, Failure> {
         let tables = args.tables.open()?;
-        let answering = Arc::new(AtomicBool::new(false));
-        let busy = answering.clone();
-        let mut limits = Limits::time(args.time).with_position_only(args.position_only).with_margin(args.margin);
-        (limits.nodes, limits.stop) =
-            (args.nodes, interrupt::flag(move |again| again || !busy.load(Ordering::SeqCst)).ok());
+        let is_idle = Arc::new(AtomicBool::new(true));
+        interrupt::exit_while(&is_idle)?;
+        let mut limits = Limits::default()
+            .with_time(args.time)
+            .with_position_only(args.position_only)
+            .with_margin(args.margin)
+            .with_stop(interrupt::stop_flag()?);
+        limits.nodes = args.nodes;
         let solver = Solver::new(tables.clone(), &args.search.options(args.threads));
-        Ok(Answerer { args, tables, solver, limits, answering, noted: HashSet::new() })
+        Ok(Answerer { args, tables, solver, limits, is_idle, noted: HashSet::new(), has_bad_line: false })
     }
 
     fn interrupted(&self) -> bool {
@@ -79,7 +83,7 @@ impl<'a> Answerer<'a> {
     }
 
     fn answer(&mut self, position: &Position, passed: bool) -> Result<(), Failure> {
-        self.answering.store(true, Ordering::SeqCst);
+        self.is_idle.store(false, Ordering::SeqCst);
         let mut spinner = None;
         let analysis = self.solver.analyse_with_progress(position, &self.limits, &mut |so_far| {
             let style = || ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
@@ -100,17 +104,18 @@ impl<'a> Answerer<'a> {
             self.solver.hash_bytes().filter(|&bytes| bytes < asked / 10 * 9).map(|bytes| {
                 format!("memory is short, so the hash table has only {}", bytesize::ByteSize(bytes as u64))
             });
-        for text in shrunk.into_iter().chain(coverage::missing(&self.tables, &analysis, &self.args.tables.repeated())) {
+        let flag = &self.args.tables;
+        let missing = coverage::missing(&self.tables, &analysis, &flag.repeated()).filter(|_| !flag.no_tables);
+        for text in shrunk.into_iter().chain(missing) {
             if self.noted.insert(text.clone()) {
                 note(&format!("note: {text}"));
             }
         }
-        self.answering.store(false, Ordering::SeqCst);
+        self.is_idle.store(true, Ordering::SeqCst);
         Ok(())
     }
 
     fn batch(&mut self) -> Exit {
-        let mut code = ExitCode::SUCCESS;
         for listed in PositionList::new(io::stdin().lock(), self.args.reduced) {
             let Listed { line, read, .. } =
                 listed.map_err(|error| Failure::Resource(format!("cannot read stdin: {error}")))?;
@@ -125,7 +130,7 @@ impl<'a> Answerer<'a> {
                     }
                 }
                 Err(error) => {
-                    code = ExitCode::from(BAD_INPUT);
+                    self.has_bad_line = true;
                     if self.args.json {
                         let object = serde_json::json!({"error": error, "input_line": line});
                         json::write_line(&mut io::stdout().lock(), &object)?;
@@ -139,13 +144,17 @@ impl<'a> Answerer<'a> {
                 return Ok(ExitCode::from(INTERRUPTED));
             }
         }
-        Ok(code)
+        Ok(ExitCode::from(if self.has_bad_line { BAD_INPUT } else { 0 }))
     }
 }
 
 pub fn run(args: &Args) -> Exit {
     if args.position == ["-"] {
-        return Answerer::new(args)?.batch();
+        let mut answerer = Answerer::new(args)?;
+        return match answerer.batch() {
+            Err(Failure::ClosedPipe) if answerer.has_bad_line => Ok(ExitCode::from(BAD_INPUT)),
+            exit => exit,
+        };
     }
     let (position, passed) = given::position(&args.position, args.moves.as_deref(), args.reduced)?;
     Answerer::new(args)?.answer(&position, passed)?;

@@ -1,10 +1,9 @@
 //! Accepting connections, and the caps on how many there are and how long they may stall.
 
-use super::Server;
-use super::reply::Refusal;
-use super::wire::Wire;
+use super::caps::{MAX_CONNECTIONS, MAX_HEAD, MAX_REFUSED};
+use super::reply::HttpError;
+use super::routing::Server;
 use hyper::StatusCode;
-use hyper::http::request::Parts;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -16,13 +15,6 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::{sleep, timeout};
 
-/// Connections served at once.
-pub const MAX_CONNECTIONS: usize = 200;
-/// Further ones that are told so at once; any beyond wait in the system's queue.
-/// Together they fit in 256 file descriptors, the lowest default limit in common use.
-const MAX_REFUSED: usize = 24;
-/// The request line and the headers, in bytes.
-const MAX_HEAD: usize = 32 << 10;
 /// How long a refused or closing connection is kept.
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -37,11 +29,12 @@ pub async fn accept(listener: TcpListener, server: Arc<Server>) -> ! {
             sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let (server, seat) = (server.clone(), served.clone().try_acquire_owned());
+        let server = server.clone();
+        let seat = served.clone().try_acquire_owned();
         tokio::spawn(async move {
             let _ = stream.set_nodelay(true);
             match seat {
-                Ok(_seat) => converse(&stream, &server).await,
+                Ok(_seat) => converse(&mut stream, &server).await,
                 Err(_) => turn_away(&mut stream).await,
             }
             close(stream).await;
@@ -50,35 +43,23 @@ pub async fn accept(listener: TcpListener, server: Arc<Server>) -> ! {
     }
 }
 
-/// hyper's own limit is on its buffer, which may hold up to twice as much.
-pub fn check_size(head: &Parts) -> Result<(), Refusal> {
-    let line = head.method.as_str().len() + head.uri.to_string().len() + "  HTTP/1.1\r\n\r\n".len();
-    let headers = head.headers.iter().map(|(name, value)| name.as_str().len() + value.len() + ": \r\n".len());
-    if line + headers.sum::<usize>() > MAX_HEAD {
-        let message = format!("the request line and headers are larger than {} KiB", MAX_HEAD >> 10);
-        return Err(Refusal::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, message));
-    }
-    Ok(())
-}
-
 /// Answers requests until the client leaves or stalls. Either drops the reply in the making, which stops its search.
-async fn converse(stream: &TcpStream, server: &Server) {
-    let (asked, wire) = (Notify::new(), &Wire::new(stream));
+async fn converse(stream: &mut TcpStream, server: &Server) {
+    let asked = Notify::new();
     let service = service_fn(|request| {
         asked.notify_one();
-        async move { Ok::<_, Infallible>(wire.awaiting(request.version(), server.answer(request)).await) }
+        async move { Ok::<_, Infallible>(server.answer(request).await) }
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(server.timeout)
         .half_close(true)
         .max_buf_size(MAX_HEAD)
-        .serve_connection(TokioIo::new(wire), service);
+        .serve_connection(TokioIo::new(stream), service);
     let stalled = async { while timeout(server.max_time + 2 * server.timeout, asked.notified()).await.is_ok() {} };
     tokio::select! {
         biased;
         _ = connection => {}
-        () = wire.deserted() => {}
         () = stalled => {}
     }
 }
@@ -86,7 +67,7 @@ async fn converse(stream: &TcpStream, server: &Server) {
 async fn turn_away(stream: &mut TcpStream) {
     let service = service_fn(|_| async {
         let message = format!("the server has {MAX_CONNECTIONS} connections open already; try again shortly");
-        Ok::<_, Infallible>(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message).into_reply())
+        Ok::<_, Infallible>(HttpError::new(StatusCode::SERVICE_UNAVAILABLE, message).into_reply())
     });
     let mut builder = http1::Builder::new();
     builder.keep_alive(false).max_buf_size(MAX_HEAD);

@@ -3,11 +3,11 @@
 //! A page elsewhere can make the browser send requests here, which `Origin`, `Referer` and `Sec-Fetch-Site` give
 //! away. It can also point its own name at this machine and so pass for our page, which `Host` gives away.
 
-use super::reply::Refusal;
-use hyper::StatusCode;
+use super::reply::HttpError;
 use hyper::header::{HOST, ORIGIN, REFERER};
 use hyper::http::request::Parts;
 use hyper::http::uri::{Authority, Uri};
+use hyper::{StatusCode, Version};
 use std::net::IpAddr;
 
 pub struct Guard {
@@ -43,12 +43,21 @@ impl Guard {
     }
 
     /// Other sites may link to the page, but may not call the API.
-    pub fn admit(&self, Parts { headers, uri, .. }: &Parts, api: bool) -> Result<(), Refusal> {
-        let refuse = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
+    pub fn admit(&self, Parts { headers, uri, version, .. }: &Parts, api: bool) -> Result<(), HttpError> {
+        let refuse = |message| Err(HttpError::new(StatusCode::FORBIDDEN, message));
         let mut hosts = headers.get_all(HOST).iter().map(|host| Authority::try_from(host.as_bytes()));
         let host = match (hosts.next(), hosts.next()) {
             (Some(Ok(host)), None) if !host.as_str().contains('@') => uri.authority().cloned().unwrap_or(host),
-            _ => return Err(Refusal::bad_input("a request needs one Host header, with a name and perhaps a port")),
+            // HTTP/1.0 needs no `Host`, and no browser leaves it out.
+            (None, _) if *version == Version::HTTP_10 => {
+                uri.authority().cloned().unwrap_or(Authority::from_static("localhost"))
+            }
+            _ => {
+                return Err(HttpError::new(
+                    StatusCode::BAD_REQUEST,
+                    "a request needs one Host header, with a name and perhaps a port",
+                ));
+            }
         };
         if !self.knows(host.host()) {
             return refuse("the Host header does not name this server; start it with --allow-host NAME to add a name");

@@ -1,28 +1,20 @@
 //! `kauri serve`: the explorer page and the HTTP API.
 
-mod answers;
-mod api;
 mod assets;
+mod caps;
 mod connection;
 mod guard;
-mod parameters;
-mod records;
 mod reply;
+mod routing;
 mod searches;
-mod study;
-mod wire;
 
-use crate::failure::{Exit, Failure, note};
+use crate::failure::{Exit, Failure, even_if_unread, no_thread, note};
 use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
-use answers::Answers;
 use guard::Guard;
-use hyper::body::{Bytes, Incoming};
-use hyper::header::{CONNECTION, HeaderValue};
-use hyper::http::request::Parts;
-use hyper::{Method, Request, StatusCode};
-use kauri_solver::Tables;
-use kauri_tablegen::MAX_TABLE_SEEDS;
-use reply::{Refusal, Reply};
+use kauri_api::Api;
+use kauri_solver::Machine;
+use kauri_tablebase::MAX_TABLE_SEEDS;
+use routing::Server;
 use searches::Searches;
 use std::io::{ErrorKind, Write};
 use std::net::{IpAddr, SocketAddr};
@@ -36,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "P", default_value_t = 8612)]
     port: u16,
     /// Address to listen on; 0.0.0.0 lets other machines in, with no password
-    #[arg(long, visible_alias = "host", value_name = "ADDRESS", default_value = "127.0.0.1")]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
     bind: IpAddr,
     /// A further host name that the server may be reached by (repeatable)
     #[arg(long, value_name = "NAME", value_parser = guard::host_name)]
@@ -61,57 +53,6 @@ pub struct Args {
     threads: ThreadsFlag,
 }
 
-/// What all requests share.
-struct Server {
-    tables: Arc<Tables>,
-    answers: Arc<Answers>,
-    searches: Searches,
-    guard: Guard,
-    max_time: Duration,
-    timeout: Duration,
-    /// What builds tables where this server finds them.
-    build_command: String,
-}
-
-impl Server {
-    async fn answer(&self, request: Request<Incoming>) -> Reply {
-        // Any body is read, even for a refusal, since the connection cannot go on with one unread.
-        let (head, mut body) = request.into_parts();
-        let body = records::read_body(&mut body, self.timeout).await;
-        let is_last = body.is_err();
-        let mut reply = self.route(&head, body).await.unwrap_or_else(Refusal::into_reply);
-        if is_last {
-            reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
-        }
-        reply
-    }
-
-    async fn route(&self, head: &Parts, body: Result<Bytes, Refusal>) -> Result<Reply, Refusal> {
-        let (path, query) = (head.uri.path(), head.uri.query().unwrap_or(""));
-        connection::check_size(head)?;
-        self.guard.admit(head, path.starts_with("/api/"))?;
-        let allow = |is_allowed: bool, allowed| if is_allowed { Ok(()) } else { Err(Refusal::wrong_method(allowed)) };
-        let get = allow(matches!(head.method, Method::GET | Method::HEAD), "GET, HEAD").map(|()| query);
-        let post = allow(head.method == Method::POST, "POST").and(body);
-        match path {
-            "/api/check" => records::check(self, query, post?).await,
-            "/api/read" => records::read(query, post?).await,
-            "/api/query" => api::query(self, get?).await,
-            "/api/probe" => api::probe(self, get?).await,
-            "/api/replay" => api::replay(get?),
-            "/api/puzzle" => study::puzzle(self, get?).await,
-            "/api/certificate" => study::certificate(self, get?).await,
-            "/api/stats" => api::stats(self, get?).await,
-            "/api/limits" => api::limits(self, get?),
-            _ => {
-                let page =
-                    assets::find(path).ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page"))?;
-                get.map(|_| page)
-            }
-        }
-    }
-}
-
 async fn listen(address: SocketAddr) -> Result<TcpListener, Failure> {
     TcpListener::bind(address).await.map_err(|error| {
         let remedy = match error.kind() {
@@ -129,13 +70,13 @@ fn announce(mut address: SocketAddr) -> Result<(), Failure> {
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() { [127, 0, 0, 1].into() } else { std::net::Ipv6Addr::LOCALHOST.into() });
     }
-    Ok(writeln!(std::io::stdout(), "The Kauri explorer is at http://{address}/")?)
+    even_if_unread(writeln!(std::io::stdout(), "The Kauri explorer is at http://{address}/"))
 }
 
 pub fn run(args: &Args) -> Exit {
     let tables = args.tables.open()?;
-    let build_command = format!("kauri build{}", args.tables.repeated());
-    if !tables.covers(12, 0) {
+    let build_command = format!("kauri build{}", args.tables.dir.repeated());
+    if !tables.covers(12, 0) && !args.tables.no_tables {
         note(&format!(
             "note: there are no tables, so answers come from search alone; build some with: {build_command}"
         ));
@@ -144,9 +85,15 @@ pub fn run(args: &Args) -> Exit {
         note(&format!("note: unpacking the tables with up to {seeds} seeds"));
         args.threads.pool()?.install(|| tables.unpack_with_distances(12, seeds))?;
     }
+    // Puzzles are found on rayon's own pool.
+    let puzzle_threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.count());
+    puzzle_threads.start_handler(|_| kauri_system::lower_priority()).build_global().map_err(no_thread)?;
+    let options = args.search.options(args.threads);
+    let api = Api::new(Machine::with(tables.clone()), options.clone(), args.max_time);
     let server = Arc::new(Server {
-        searches: Searches::new(tables.clone(), args.search.options(args.threads), args.searches.into(), args.max_time),
-        answers: Arc::new(Answers::new(tables.clone(), args.search.options(args.threads))),
+        searches: Searches::new(api.clone(), args.searches.into(), args.max_time),
+        api,
+        hash_bytes: options.hash_bytes,
         tables,
         guard: Guard::new(args.bind, args.allow_host.clone()),
         max_time: args.max_time,

@@ -4,35 +4,44 @@ use http_body_util::{Either, Full};
 use hyper::body::{Body, Bytes, Frame};
 use hyper::header::{self, HeaderValue};
 use hyper::{Response, StatusCode};
-use serde::Serialize;
-use std::convert::Infallible;
+use kauri_api::{Format, Refusal};
+use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use tokio::sync::mpsc;
 
 /// The page may load only its own files, and may not be framed.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-pub const JSON: &str = "application/json";
-pub const JSON_LINES: &str = "application/x-ndjson";
+pub const TEXT: &str = "text/plain; charset=utf-8";
 
-pub type Reply = Response<Either<Full<Bytes>, Lines>>;
+pub type Reply = Response<Either<Full<Bytes>, Pieces>>;
 
-type NextLine = dyn FnMut(&mut Context<'_>) -> Poll<Option<Vec<u8>>> + Send;
+/// The next bytes of a body. An error breaks the connection off, so that the reply cannot be taken for a whole one.
+pub type Piece = io::Result<Vec<u8>>;
 
-/// A body sent a line at a time.
-pub struct Lines(Box<NextLine>);
+/// A body that is sent as it is made.
+pub struct Pieces(mpsc::Receiver<Piece>);
 
-impl Body for Lines {
+impl Body for Pieces {
     type Data = Bytes;
-    type Error = Infallible;
+    type Error = io::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        (self.0)(cx).map(|line| line.map(|line| Ok(Frame::data(line.into()))))
+    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<io::Result<Frame<Bytes>>>> {
+        self.0.poll_recv(cx).map_ok(|bytes| Frame::data(bytes.into()))
     }
 }
 
-fn with_headers(content_type: &'static str, body: Either<Full<Bytes>, Lines>) -> Reply {
+fn content_type(format: Format) -> &'static str {
+    match format {
+        Format::Json => "application/json",
+        Format::JsonLines => "application/x-ndjson",
+        Format::Text => TEXT,
+    }
+}
+
+fn with_headers(content_type: &'static str, body: Either<Full<Bytes>, Pieces>) -> Reply {
     let mut reply = Response::new(body);
     for (name, value) in [
         ("content-type", content_type),
@@ -52,57 +61,42 @@ pub fn whole(content_type: &'static str, body: impl Into<Bytes>) -> Reply {
     with_headers(content_type, Either::Left(Full::new(body.into())))
 }
 
-/// One JSON value and a line end.
-pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    let mut line = Vec::with_capacity(2048);
-    crate::json::write_line(&mut line, value).expect("answers have only string keys, and memory takes any write");
-    line
+pub fn of_body(body: kauri_api::Body) -> Reply {
+    whole(content_type(body.format), body.bytes)
 }
 
-/// A reply of what [`encode`] made.
-pub fn json(line: Vec<u8>) -> Reply {
-    whole(JSON, line)
-}
-
-/// A reply of JSON lines, each sent as soon as `next` has it.
-pub fn lines(next: impl FnMut(&mut Context<'_>) -> Poll<Option<Vec<u8>>> + Send + 'static) -> Reply {
-    let mut reply = with_headers(JSON_LINES, Either::Right(Lines(Box::new(next))));
-    // nginx would hold the lines back.
+/// A reply whose pieces are each sent as soon as they come.
+pub fn streamed(format: Format, pieces: mpsc::Receiver<Piece>) -> Reply {
+    let mut reply = with_headers(content_type(format), Either::Right(Pieces(pieces)));
+    // nginx would hold the pieces back.
     reply.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
     reply
 }
 
-/// Why a request is not answered.
-#[derive(Debug, Serialize)]
-pub struct Refusal {
-    error: String,
-    #[serde(skip)]
+/// A reply that is an error.
+#[derive(Debug)]
+pub struct HttpError {
     status: StatusCode,
-    #[serde(skip)]
+    message: String,
     allowed: Option<&'static str>,
 }
 
-impl Refusal {
-    pub fn new(status: StatusCode, message: impl ToString) -> Refusal {
-        Refusal { error: message.to_string(), status, allowed: None }
+impl HttpError {
+    pub fn new(status: StatusCode, message: impl ToString) -> HttpError {
+        HttpError { status, message: message.to_string(), allowed: None }
     }
 
-    pub fn bad_input(message: impl ToString) -> Refusal {
-        Refusal::new(StatusCode::BAD_REQUEST, message)
+    pub fn wrong_method(allowed: &'static str) -> HttpError {
+        let error = HttpError::new(StatusCode::METHOD_NOT_ALLOWED, format!("this route takes only {allowed}"));
+        HttpError { allowed: Some(allowed), ..error }
     }
 
-    /// The server's own trouble, such as a damaged table.
-    pub fn internal(message: impl ToString) -> Refusal {
-        Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, message)
-    }
-
-    pub fn wrong_method(allowed: &'static str) -> Refusal {
-        let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, format!("this route takes only {allowed}"));
-        Refusal { allowed: Some(allowed), ..refusal }
+    pub fn body(&self) -> kauri_api::Body {
+        kauri_api::Body::json(&serde_json::json!({"error": self.message}))
     }
 
     pub fn into_reply(self) -> Reply {
-        let mut reply = json(encode(&self));
+        let mut reply = of_body(self.body());
         *reply.status_mut() = self.status;
         if let Some(allowed) = self.allowed {
             reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static(allowed));
@@ -114,8 +108,14 @@ impl Refusal {
     }
 }
 
-impl From<kauri_solver::TableError> for Refusal {
-    fn from(error: kauri_solver::TableError) -> Refusal {
-        Refusal::internal(crate::advice::table(&error))
+impl From<Refusal> for HttpError {
+    fn from(refusal: Refusal) -> HttpError {
+        match refusal {
+            Refusal::BadInput(message) => HttpError::new(StatusCode::BAD_REQUEST, message),
+            Refusal::TooLarge(message) => HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, message),
+            Refusal::OutOfReach(message) => HttpError::new(StatusCode::UNPROCESSABLE_ENTITY, message),
+            Refusal::Table(error) => HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, crate::advice::table(&error)),
+            Refusal::Internal(message) => HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, message),
+        }
     }
 }

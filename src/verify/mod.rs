@@ -3,11 +3,13 @@
 mod proof;
 
 use crate::advice;
-use crate::failure::{Exit, FOUND, Failure};
+use crate::failure::{Exit, FOUND, Failure, even_if_unread};
 use crate::figures::{grouped, progress_bar, span};
-use crate::options::{self, TablesFlag, ThreadsFlag};
+use crate::options::{self, DirFlag, ThreadsFlag};
+use bytesize::ByteSize;
+use kauri_rules::shown;
+use kauri_tablebase::TableId;
 use kauri_tablegen::{Depth, Verdict, Verifier};
-use kauri_tablegen::{TableId, shown};
 use serde_json::json;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -15,7 +17,7 @@ use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Check this proof instead of the tables; "-" is stdin, and a name that ends in .zst is compressed
+    /// Check this proof instead of the tables; "-" is stdin, and it may be compressed with zstd
     #[arg(long, value_name = "FILE", conflicts_with_all = ["deep", "sample", "memory"])]
     certificate: Option<std::path::PathBuf>,
     /// Check every value and distance against its successors
@@ -34,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    tables: TablesFlag,
+    tables: DirFlag,
     #[command(flatten)]
     threads: ThreadsFlag,
 }
@@ -59,43 +61,65 @@ fn show(id: TableId, verdict: &Verdict, depth: Depth, json: bool) -> io::Result<
     writeln!(out, "{id}  ok     checksums, {hash}{rules}")
 }
 
+fn show_stray(stray: &str, json: bool) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    match json {
+        true => {
+            crate::json::write_line(&mut out, &json!({"cowries": null, "seeds": null, "ok": false, "faults": [stray]}))
+        }
+        false => writeln!(out, "other    FAULT  {stray}"),
+    }
+}
+
+/// Refuses before any work if a table cannot be checked within the cap.
+fn check_memory(verifier: &Verifier, ids: &[TableId]) -> Result<(), Failure> {
+    let largest = ids.iter().copied().max_by_key(|&id| verifier.least_memory(id));
+    match largest.zip(verifier.most_memory()) {
+        Some((id, most)) if verifier.least_memory(id) > most => Err(Failure::Resource(format!(
+            "too little memory to check {id}: {} needed, {} available\n  raise --memory, lower --threads, or use --sample",
+            ByteSize(verifier.least_memory(id)),
+            ByteSize(most)
+        ))),
+        _ => Ok(()),
+    }
+}
+
 pub fn run(args: &Args) -> Exit {
     if let Some(path) = &args.certificate {
         return proof::run(path, args.json);
     }
-    let (tables, pool, started) = (args.tables.open()?, args.threads.pool()?, Instant::now());
+    let tables = args.tables.open()?;
+    let pool = args.threads.pool()?;
+    let started = Instant::now();
     let depth = match args.sample {
         Some(boards) => Depth::Sample { boards, seed: args.seed },
         None if args.deep => Depth::Deep,
         None => Depth::Files,
     };
     let verifier = Verifier::new(tables.dir(), depth, args.memory);
-    let (ids, strays) = (verifier.tables(), verifier.strays());
+    let ids = verifier.tables();
+    let strays = verifier.strays();
     if ids.is_empty() && strays.is_empty() {
-        let (dir, flag) = (shown(tables.dir()), args.tables.repeated());
+        let dir = shown(tables.dir());
+        let flag = args.tables.repeated();
         return Err(Failure::Resource(format!("there are no tables in {dir}\n  build them with: kauri build{flag}")));
     }
+    pool.install(|| check_memory(&verifier, &ids))?;
     let bar = progress_bar(ids.iter().map(|&id| verifier.work(id)).sum(), false);
     let mut faults = strays.len();
     for &id in &ids {
         bar.set_message(id.to_string());
-        let verdict = pool.install(|| verifier.check(id, &|work| bar.inc(work)));
+        let verdict = pool.install(|| verifier.check(id, &|work| bar.inc(work)))?;
         faults += verdict.faults.len();
-        bar.suspend(|| show(id, &verdict, depth, args.json))?;
+        even_if_unread(bar.suspend(|| show(id, &verdict, depth, args.json)))?;
     }
     bar.finish_and_clear();
-    let mut out = io::stdout().lock();
     for stray in strays {
-        match args.json {
-            true => crate::json::write_line(
-                &mut out,
-                &json!({"cowries": null, "seeds": null, "ok": false, "faults": [stray]}),
-            ),
-            false => writeln!(out, "other    FAULT  {stray}"),
-        }?;
+        even_if_unread(show_stray(&stray, args.json))?;
     }
     if !args.json {
-        writeln!(out, "\nTables checked: {}. Faults: {faults}. Time: {}.", ids.len(), span(started.elapsed()))?;
+        let time = span(started.elapsed());
+        even_if_unread(writeln!(io::stdout(), "\nTables checked: {}. Faults: {faults}. Time: {time}.", ids.len()))?;
     }
     Ok(if faults > 0 { ExitCode::from(FOUND) } else { ExitCode::SUCCESS })
 }

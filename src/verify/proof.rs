@@ -1,69 +1,74 @@
 //! `kauri verify --certificate`.
 
 use crate::certificate;
-use crate::failure::{Exit, FOUND, Failure};
+use crate::failure::{Exit, FOUND, Failure, even_if_unread, unreadable};
 use crate::figures::{counted, progress_bar, span};
 use indicatif::ProgressBar;
 use kauri_checker::{Error, Theorem};
-use kauri_tablegen::shown;
+use kauri_rules::shown;
 use serde_json::json;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+fn check_bytes(source: impl Read, bar: &ProgressBar) -> Result<Theorem, Error> {
+    let mut text = certificate::text(bar.wrap_read(source)).map_err(Error::Io)?;
+    let verdict = kauri_checker::check(&mut text.reader);
+    // Damaged compression can give wrong text long before the checksum at its end shows why.
+    if text.is_compressed && matches!(verdict, Err(Error::Invalid { .. })) {
+        io::copy(&mut text.reader, &mut io::sink()).map_err(Error::Io)?;
+    }
+    verdict
+}
 
 fn check(path: &Path) -> Result<Theorem, Error> {
-    let (source, bar): (Box<dyn Read>, _) = if certificate::is_stream(path) {
-        (Box::new(io::stdin()), ProgressBar::hidden())
-    } else {
-        let file = File::open(path).map_err(Error::Io)?;
-        let length = file.metadata().map_or(0, |file| file.len());
-        (Box::new(file), progress_bar(length, false))
-    };
-    let verdict = kauri_checker::check(certificate::text(path, bar.wrap_read(source)).map_err(Error::Io)?);
+    if path == Path::new("-") {
+        return check_bytes(io::stdin(), &ProgressBar::hidden());
+    }
+    let file = File::open(path).map_err(Error::Io)?;
+    let bar = progress_bar(file.metadata().map_or(0, |file| file.len()), false);
+    let verdict = check_bytes(file, &bar);
     bar.finish_and_clear();
     verdict
 }
 
+fn valid(theorem: &Theorem, time: Duration, as_json: bool) -> String {
+    let Theorem { position, winner, claims, positions } = theorem;
+    if as_json {
+        let object =
+            json!({"valid": true, "position": position, "winner": winner, "claims": claims, "positions": positions});
+        return object.to_string();
+    }
+    let claims = counted(*claims, "claim", "claims");
+    let positions = counted(*positions, "position", "positions");
+    let winner = if *winner == "south" { "South" } else { "North" };
+    format!("Valid: {winner} wins {position}\nChecked {claims} and {positions} in {}.", span(time))
+}
+
 pub fn run(path: &Path, as_json: bool) -> Exit {
     let started = Instant::now();
-    let verdict = match check(path) {
-        Ok(theorem) => Ok(theorem),
-        Err(invalid @ Error::Invalid { .. }) => Err(invalid.to_string()),
-        // Such an error is the decoder's, not the system's.
-        Err(Error::Io(error)) if certificate::is_compressed(path) && error.raw_os_error().is_none() => {
-            Err(format!("the compressed data is damaged or cut short: {error}"))
+    let name = shown(path);
+    let verdict = check(path);
+    let report = match &verdict {
+        Ok(theorem) => valid(theorem, started.elapsed(), as_json),
+        Err(fault @ Error::Invalid { .. }) if as_json => {
+            json!({"valid": false, "error": fault.to_string()}).to_string()
         }
-        Err(Error::Io(error)) => {
-            let mistyped =
-                matches!(error.kind(), ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::NotADirectory);
-            return Err(if mistyped { Failure::Input } else { Failure::Resource }(format!(
-                "cannot read {}: {error}",
-                shown(path)
+        Err(fault @ Error::Invalid { .. }) => format!("Invalid: {name}: {fault}"),
+        Err(foreign @ Error::Foreign) => {
+            return Err(Failure::Input(format!(
+                "{name}: {foreign}\n  unpack any compression but zstd first, or upgrade kauri"
             )));
         }
-    };
-    let mut out = io::stdout().lock();
-    match (&verdict, as_json) {
-        (Ok(Theorem { position, winner, claims, positions }), true) => crate::json::write_line(
-            &mut out,
-            &json!({"valid": true, "position": position, "winner": winner, "claims": claims, "positions": positions}),
-        ),
-        (Ok(Theorem { position, winner, claims, positions }), false) => {
-            let (claims, positions) =
-                (counted(*claims, "claim", "claims"), counted(*positions, "position", "positions"));
-            let winner = if *winner == "south" { "South" } else { "North" };
-            writeln!(
-                out,
-                "Valid: {winner} wins {position}\nChecked {claims} and {positions} in {}.",
-                span(started.elapsed())
-            )
+        // Such an error is the decoder's, not the system's.
+        Err(Error::Io(error)) if error.raw_os_error().is_none() => {
+            let remedy = "it may be damaged or cut short; copy it again";
+            return Err(Failure::Resource(format!("cannot unpack {name}: {error}\n  {remedy}")));
         }
-        (Err(error), true) => crate::json::write_line(&mut out, &json!({"valid": false, "error": error})),
-        (Err(error), false) => writeln!(out, "Invalid: {}: {error}", shown(path)),
-    }
-    // A reader that has gone must not turn the verdict into success.
-    .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+        Err(Error::Io(error)) => return Err(unreadable(&name, error)),
+    };
+    even_if_unread(writeln!(io::stdout(), "{report}"))?;
     Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::from(FOUND) })
 }

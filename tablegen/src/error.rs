@@ -1,8 +1,8 @@
 //! Why a build stops.
 
 use bytesize::ByteSize;
-use kauri_rules::Position;
-use kauri_tablebase::{TableError, TableId, shown};
+use kauri_rules::{Position, shown};
+use kauri_tablebase::{TableError, TableId};
 use std::path::{Path, PathBuf};
 
 /// Why a build stopped. Tables finished before that are unharmed.

@@ -1,7 +1,7 @@
 //! Builds give the reference figures, and the same files however they are run.
 
-use kauri_tablebase::TableId;
-use kauri_tablegen::{Alone, BuildError, BuildEvent, BuildOptions, Cluster, build, stats};
+use kauri_tablebase::{TableId, TableStats};
+use kauri_tablegen::{Alone, BuildError, BuildEvent, BuildOptions, Cluster, build};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -44,7 +44,7 @@ fn reduced_tables_have_the_reference_counts() {
         let [cowries, seeds] = ["cowries", "seeds"].map(|field| expected[field].as_u64().unwrap() as u8);
         let id = TableId::new(cowries, seeds).unwrap();
         build(&BuildOptions::new(dir.path(), id), &pool(2), &Alone, &mut |_| {}).unwrap();
-        let table = stats(dir.path()).unwrap().into_iter().find(|table| table.id == id).unwrap();
+        let table = TableStats::read(dir.path(), id).unwrap().unwrap();
         let values = table
             .values
             .iter()
@@ -198,6 +198,50 @@ fn a_checkpoint_resumes_on_another_number_of_ranks() {
 }
 
 #[test]
+fn a_checkpoint_made_with_more_memory_resumes_with_less() {
+    let reference = built(|_| {}, 1);
+    for (at, ranks) in [(0.25, 1), (0.45, 2), (0.6, 1), (0.7, 3), (0.9, 1), (0.99, 1)] {
+        let dir = tempfile::tempdir().unwrap();
+        interrupt(dir.path(), at, false);
+        assert!(build_on_ranks(&in_store(dir.path(), true), ranks), "stopped at {at}");
+        assert!(files(dir.path()) == reference, "stopped at {at}");
+    }
+}
+
+#[test]
+fn a_file_that_is_damaged_while_it_is_written_is_not_published() {
+    for (extension, at) in [("distances-part", 0.9), ("values-part", 0.99)] {
+        let dir = tempfile::tempdir().unwrap();
+        let options = options(dir.path());
+        let mut is_damaged = false;
+        let mut damage = |event: BuildEvent| {
+            if !is_damaged && matches!(event, BuildEvent::Progress(id, done) if id == options.top && done >= at) {
+                let path = unfinished(dir.path(), extension);
+                let mut bytes = std::fs::read(&path).unwrap();
+                bytes[kauri_tablebase::HEADER_BYTES + 9] ^= 1;
+                std::fs::write(path, bytes).unwrap();
+                is_damaged = true;
+            }
+        };
+        let error = build(&options, &pool(2), &Alone, &mut damage).unwrap_err();
+        assert!(matches!(&error, BuildError::Scratch { path } if path.extension().unwrap() == extension), "{error}");
+        assert_eq!(files(dir.path()).len(), 4);
+        build(&options, &pool(2), &Alone, &mut |_| {}).unwrap();
+        assert!(files(dir.path()) == built(|_| {}, 1));
+    }
+}
+
+fn copy_all(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        match entry.path().is_dir() {
+            true => copy_all(&entry.path(), &to.join(entry.file_name())),
+            false => drop(std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
+        }
+    }
+}
+
+#[test]
 fn a_damaged_checkpoint_is_dropped() {
     let reference = built(|_| {}, 1);
     for (name, place) in
@@ -210,6 +254,12 @@ fn a_damaged_checkpoint_is_dropped() {
         let at = place.rem_euclid(bytes.len() as isize) as usize;
         bytes[at] ^= 4;
         std::fs::write(&path, bytes).unwrap();
+        let copy = tempfile::tempdir().unwrap();
+        copy_all(dir.path(), copy.path());
+        let mut was_said = false;
+        let mut report = |event: BuildEvent| was_said |= matches!(event, BuildEvent::Restarted(_));
+        build(&options(copy.path()), &pool(2), &Alone, &mut report).unwrap();
+        assert!(was_said, "{name} {place}");
         assert!(!build_on_ranks(&options(dir.path()), 2), "{name} {place}");
         assert!(files(dir.path()) == reference, "{name} {place}");
     }

@@ -32,8 +32,14 @@ fn faults(dir: &Path, depth: Depth) -> Vec<String> {
     faults_in(dir, depth, 1 << 30)
 }
 
+/// Those of a deep check in the most slices.
+fn faults_in_slices(dir: &Path) -> Vec<String> {
+    faults_in(dir, Depth::Deep, Verifier::new(dir, Depth::Deep, None).least_memory(id()))
+}
+
 fn faults_in(dir: &Path, depth: Depth, memory: u64) -> Vec<String> {
-    Verifier::new(dir, depth, Some(memory)).check(id(), &|_| {}).faults.iter().map(ToString::to_string).collect()
+    let verdict = Verifier::new(dir, depth, Some(memory)).check(id(), &|_| {}).unwrap();
+    verdict.faults.iter().map(ToString::to_string).collect()
 }
 
 /// Puts each of `versions` in the place of one file in turn.
@@ -151,7 +157,7 @@ fn the_content_hash_does_not_depend_on_the_compression() {
     let dir = fresh();
     let before = std::fs::read(Kind::Values.path(dir.path(), id())).unwrap();
     rewrite(dir.path(), |_, _| {});
-    assert_eq!(faults_in(dir.path(), Depth::Deep, 0), [""; 0]);
+    assert_eq!(faults_in_slices(dir.path()), [""; 0]);
     assert_ne!(before, std::fs::read(Kind::Values.path(dir.path(), id())).unwrap());
     assert_eq!(faults(dir.path(), Depth::Deep), [""; 0]);
 }
@@ -173,7 +179,7 @@ fn a_wrong_value_or_distance_under_valid_checksums() {
             distances[index] = distances[index].max(1);
         });
         assert!(faults(dir.path(), Depth::Files)[0].contains("content hash"));
-        assert!(faults_in(dir.path(), Depth::Deep, 0)[0].contains("but its successors give"), "in slices");
+        assert!(faults_in_slices(dir.path())[0].contains("but its successors give"), "in slices");
         // The first board to fail is the changed one, or one with a move into it.
         for depth in [Depth::Deep, Depth::Sample { boards: 60_000, seed: 1 }] {
             let fault = &faults(dir.path(), depth)[0];
@@ -191,7 +197,7 @@ fn tables_of_format_version_1_still_open_whole() {
     let verifier = Verifier::new(&fixture, Depth::Deep, None);
     assert_eq!(verifier.tables().len(), 3);
     for id in verifier.tables() {
-        let verdict = verifier.check(id, &|_| {});
+        let verdict = verifier.check(id, &|_| {}).unwrap();
         assert!(verdict.faults.is_empty() && verdict.published && verdict.boards_checked == id.boards(), "{verdict:?}");
     }
     let dir = fresh();

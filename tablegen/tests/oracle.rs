@@ -1,7 +1,7 @@
 //! The generator against a plain forward solver with its own rules and numbering.
 
 use kauri_rules::{Board, Outcome, Position, Side};
-use kauri_tablebase::{TableId, Tablebase};
+use kauri_tablebase::{Lookup, TableId, Tablebase};
 use kauri_tablegen::{Alone, BuildOptions, build};
 use std::collections::HashMap;
 
@@ -126,7 +126,7 @@ fn compare(cowries: u8, top: u8) {
     let (tables, unpacked) = (Tablebase::open(dir.path()).unwrap(), Tablebase::open(dir.path()).unwrap());
     unpacked.unpack_with_distances(cowries, top).unwrap();
     let (rows, mut solved) = (layouts(cowries), Vec::new());
-    for stats in kauri_tablegen::stats(dir.path()).unwrap() {
+    for stats in kauri_tablebase::TableStats::read_all(dir.path()).unwrap() {
         let table = solve(&rows, &solved);
         let boards = rows.iter().flat_map(|&row| table.seeds.iter().map(move |&column| Board::new(column, row)));
         let mut histogram = vec![0; stats.distances.len()];

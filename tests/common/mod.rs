@@ -9,7 +9,19 @@ use std::sync::OnceLock;
 /// The program, with no tables in sight unless `--tables` is given.
 pub fn kauri() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kauri"));
-    command.env("KAURI_TABLES", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-tables"));
+    let empty = Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-tables");
+    std::fs::create_dir_all(&empty).unwrap();
+    command.env("KAURI_TABLES", empty);
+    // Tests that run in the background inherit ignored signals, which the program would respect.
+    #[cfg(unix)]
+    // SAFETY: `signal` may be called between a fork and an exec.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        });
+    }
     command
 }
 

@@ -21,27 +21,40 @@ pub struct Findings {
     promised: Option<u16>,
     /// The advice was longer than that, so the shortest proof is followed instead.
     keeps_promise: bool,
-    /// The line, and the proof and first move that it was read from.
-    line: Option<(Line, Proof, MoveProof)>,
+    reading: Option<Reading>,
     pub(crate) deepening: Deepening,
     pub(crate) nodes: u64,
+}
+
+/// A line, and the proof and first move that it was read from.
+#[derive(Clone, Debug)]
+struct Reading {
+    line: Line,
+    proof: Proof,
+    first: MoveProof,
 }
 
 impl Findings {
     /// What the rules, the tables and the store say of each move.
     pub(crate) fn new(worker: &mut Worker<impl ProofStore>, root: &Node) -> Findings {
-        let deepening = Deepening::new(worker, root);
-        let (proof, moves, advice, promised, keeps_promise, line, nodes) = Default::default();
-        let mut findings =
-            Findings { root: *root, proof, moves, advice, promised, keeps_promise, line, deepening, nodes };
+        let mut findings = Findings {
+            root: *root,
+            proof: None,
+            moves: [None; 6],
+            advice: None,
+            promised: None,
+            keeps_promise: false,
+            reading: None,
+            deepening: Deepening::new(worker, root),
+            nodes: 0,
+        };
         worker.visit(1);
         for edge in root.edges() {
             let proof = Proof::by_table(&edge.node, worker.shared.tables);
             // The search probes covered positions only, so it has to be told of the others.
-            proof
-                .iter()
-                .filter(|_| !worker.shared.covers(&edge.node))
-                .for_each(|proof| worker.store.keep(proof, u32::MAX.into()));
+            if let Some(proof) = proof.filter(|_| !worker.shared.covers(&edge.node)) {
+                worker.store.keep(&proof, u32::MAX.into());
+            }
             findings.add_next(&edge, proof);
         }
         findings.recall(worker);
@@ -105,16 +118,26 @@ impl Findings {
             Some(pit) => moves().find(|first| first.pit() == pit),
             None => moves().rev().max_by_key(|defence| defence.within()),
         };
-        if let Some(first) = first
-            && self.line.as_ref().is_none_or(|(line, _, old)| old.pit() != first.pit() || proof.within() < line.within)
+        let Some(&first) = first else { return };
+        let is_outdated = |old: &Reading| old.first.pit() != first.pit() || proof.within() < old.line.within;
+        if self.reading.as_ref().is_none_or(is_outdated) {
+            self.reading = Some(Reading { line: line::follow(worker, &proof, &first), proof, first });
+        }
+    }
+
+    /// Makes the line of a lost position start with another defence.
+    pub(crate) fn defend_with(&mut self, worker: &mut Worker<impl ProofStore>, pit: usize) {
+        let Some(old) = &self.reading else { return };
+        let (proof, old_pit) = (old.proof, old.first.pit());
+        if let Some(first) = self.moves[pit].filter(|first| proof.outcome() == Outcome::Loss && first.pit() != old_pit)
         {
-            self.line = Some((line::follow(worker, &proof, first), proof, *first));
+            self.reading = Some(Reading { line: line::follow(worker, &proof, &first), proof, first });
         }
     }
 
     /// The proof of the position.
     pub fn proof(&self) -> Option<&Proof> {
-        self.line.as_ref().map(|(_, proof, _)| proof).or(self.proof.as_ref())
+        self.reading.as_ref().map(|reading| &reading.proof).or(self.proof.as_ref())
     }
 
     /// The proof of one move.
@@ -124,12 +147,12 @@ impl Findings {
 
     /// The line of the position's proof. It starts with the move to play: the advised win, or the longest defence.
     pub fn line(&self) -> Option<&Line> {
-        self.line.as_ref().map(|(line, ..)| line)
+        self.reading.as_ref().map(|reading| &reading.line)
     }
 
     /// Whether the first move of the line is proved to bring a win nearer.
     pub fn makes_progress(&self) -> bool {
-        self.line.as_ref().is_some_and(|(_, _, first)| {
+        self.reading.as_ref().is_some_and(|Reading { first, .. }| {
             let next = self.root.play(first.pit().into()).node;
             let advised = self.keeps_promise || self.advice.is_some_and(|advice| advice.allows(first.pit()));
             first.outcome() == Outcome::Win && (next.seeds < self.root.seeds || next.decided().is_some() || advised)

@@ -1,7 +1,7 @@
 //! What a search needs from the program around it.
 
 use crate::node::Node;
-use kauri_rules::Outcome;
+use kauri_rules::{Outcome, Value};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Results that were proved before, above all those of boards with few seeds. The prover takes them on trust.
@@ -12,9 +12,14 @@ pub trait Endgames: Sync {
     /// The result for the player to move; `None` if it is missing or cannot be read.
     fn outcome(&self, node: &Node) -> Option<Outcome>;
 
-    /// For a board whose value favours the mover, a pit that keeps the value and brings the next capture nearer.
-    fn hurrying_pit(&self, _: &Node) -> Option<u8> {
+    /// The value of a covered board.
+    fn value(&self, _: &Node) -> Option<Value> {
         None
+    }
+
+    /// For a board whose value favours the mover: whether a pit keeps the value and brings the next capture nearer.
+    fn hurries(&self, _: &Node, _pit: u8) -> bool {
+        false
     }
 }
 
@@ -49,19 +54,42 @@ impl Clock for NodeLimit {
 }
 
 /// The clock of one job among several: its own node limit, and the time of the whole.
-pub(crate) struct Within<'a>(pub u64, pub &'a dyn Clock);
+pub(crate) struct JobClock<'a> {
+    pub nodes: u64,
+    pub whole: &'a dyn Clock,
+}
 
-impl Clock for Within<'_> {
+impl Clock for JobClock<'_> {
     fn is_up(&self, nodes: u64) -> bool {
-        nodes >= self.0 || self.1.is_up(0)
+        nodes >= self.nodes || self.whole.is_up(0)
     }
 }
 
-/// A clock that is also up once its flag is set.
-pub struct OrFlag<'a>(pub &'a dyn Clock, pub AtomicBool);
+/// A clock that can also be stopped, from any thread.
+pub struct Stoppable<'a> {
+    clock: &'a dyn Clock,
+    is_stopped: AtomicBool,
+}
 
-impl Clock for OrFlag<'_> {
+impl<'a> Stoppable<'a> {
+    /// A clock that runs as long as `clock` does.
+    pub fn new(clock: &'a dyn Clock) -> Stoppable<'a> {
+        Stoppable { clock, is_stopped: false.into() }
+    }
+
+    /// Makes it be up from now on.
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Relaxed);
+    }
+
+    /// Whether [`stop`](Self::stop) has been called.
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Relaxed)
+    }
+}
+
+impl Clock for Stoppable<'_> {
     fn is_up(&self, nodes: u64) -> bool {
-        self.1.load(Relaxed) || self.0.is_up(nodes)
+        self.is_stopped() || self.clock.is_up(nodes)
     }
 }

@@ -40,8 +40,16 @@ impl<'a> Shared<'a> {
             }
         }
         let marks = (0..if threads > 1 { 1 << MARK_BITS } else { 0 }).map(|_| AtomicU8::new(0)).collect();
-        let (nodes, round_over) = Default::default();
-        Shared { tables, clock, threads, covered, net: Net::built_in(), nodes, round_over, marks }
+        Shared {
+            tables,
+            clock,
+            threads,
+            covered,
+            net: Net::built_in(),
+            nodes: 0.into(),
+            round_over: false.into(),
+            marks,
+        }
     }
 
     #[inline]
@@ -100,8 +108,17 @@ impl<S> Drop for Worker<'_, S> {
 
 impl<'a, S: ProofStore> Worker<'a, S> {
     pub fn new(shared: &'a Shared<'a>, store: &'a S) -> Worker<'a, S> {
-        let (effort, paused, overtime, path, unreported, pause_at, poll_at) = Default::default();
-        Worker { shared, store, effort, paused, overtime, path, unreported, pause_at, poll_at }
+        Worker {
+            shared,
+            store,
+            effort: 0,
+            paused: false,
+            overtime: false,
+            path: Vec::new(),
+            unreported: 0,
+            pause_at: 0,
+            poll_at: 0,
+        }
     }
 
     /// Allows `effort` more before the next pause.

@@ -123,12 +123,15 @@ impl Draft {
         self.has_position = true;
         match read {
             Ok((start, number)) => {
-                (self.game.start, self.line.cursor) = (start, Cursor::new(start));
+                self.game.start = start;
+                self.line.cursor = Cursor::new(start);
                 self.game.first_number = number.unwrap_or(1).max(1) as usize;
             }
             Err(error) => {
                 let reason = format!("the starting position cannot be read: {error}");
-                self.fault.get_or_insert(RecordError::Invalid { line, ply: None, reason, position: Some(error) });
+                let fault =
+                    RecordError::Invalid { line, ply: None, reason, position: Some(error), text: String::new() };
+                self.fault.get_or_insert(fault);
             }
         }
     }

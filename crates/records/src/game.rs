@@ -18,6 +18,8 @@ pub enum RecordError {
         reason: String,
         /// The fault of the starting position, if that is the cause.
         position: Option<ParseError>,
+        /// The lines of the game as the file has them, as far as they were read.
+        text: String,
     },
     /// The source failed.
     #[error(transparent)]
@@ -26,7 +28,14 @@ pub enum RecordError {
 
 impl RecordError {
     pub(crate) fn at(line: usize, ply: Option<usize>, reason: String) -> RecordError {
-        RecordError::Invalid { line, ply, reason, position: None }
+        RecordError::Invalid { line, ply, reason, position: None, text: String::new() }
+    }
+
+    pub(crate) fn with_text(mut self, lines: String) -> RecordError {
+        if let RecordError::Invalid { text, .. } = &mut self {
+            *text = lines;
+        }
+        self
     }
 }
 
@@ -51,9 +60,17 @@ pub struct Ply {
 }
 
 impl Ply {
-    pub(crate) fn new(played: Move, sowing: Sowing) -> Ply {
-        let (mark, glyphs, comments, variations) = Default::default();
-        Ply { played, sowing, line: 0, mark, glyphs, comments, variations }
+    /// A sowing with no mark or comment.
+    pub fn new(played: Move, sowing: Sowing) -> Ply {
+        Ply {
+            played,
+            sowing,
+            line: 0,
+            mark: String::new(),
+            glyphs: Vec::new(),
+            comments: Vec::new(),
+            variations: Vec::new(),
+        }
     }
 }
 
@@ -148,8 +165,17 @@ pub struct Game {
 impl Game {
     /// A game with no moves yet.
     pub fn new(start: Position) -> Game {
-        let (tags, comments, plies, warnings, notes) = Default::default();
-        Game { line: 0, title: None, tags, comments, start, first_number: 1, plies, warnings, notes }
+        Game {
+            line: 0,
+            title: None,
+            tags: Vec::new(),
+            comments: Vec::new(),
+            start,
+            first_number: 1,
+            plies: Vec::new(),
+            warnings: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// Adds a move.
@@ -180,39 +206,4 @@ impl Game {
         let texts = self.tags.iter().map(|(_, value)| value).chain(&self.comments);
         texts.chain(above.map(|note| &note.text)).map(String::as_str)
     }
-
-    /// Judges every move: `kauri_solver::Solver::grade`, with the tables given apart.
-    ///
-    /// The arguments are that crate's `&Tables`, `&mut Solver` and `&Limits`, and the result is its
-    /// `Result<Grading, TableError>`.
-    pub fn grade<S>(
-        &self,
-        tables: &<Game as Gradable<S>>::Tables,
-        solver: &mut S,
-        limits: &<Game as Gradable<S>>::Limits,
-        progress: &mut dyn FnMut(usize, usize),
-    ) -> <Game as Gradable<S>>::Result
-    where
-        Game: Gradable<S>,
-    {
-        self.grade_with(tables, solver, limits, progress)
-    }
-}
-
-/// Lets `kauri-solver` supply [`Game::grade`], although this crate knows nothing of solving.
-///
-/// It must have just that one implementation: only then is `S` inferred, so that arguments such as `&Arc<Tables>` coerce.
-#[doc(hidden)]
-pub trait Gradable<S> {
-    type Tables;
-    type Limits;
-    type Result;
-
-    fn grade_with(
-        &self,
-        tables: &Self::Tables,
-        solver: &mut S,
-        limits: &Self::Limits,
-        progress: &mut dyn FnMut(usize, usize),
-    ) -> Self::Result;
 }

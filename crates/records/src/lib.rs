@@ -9,10 +9,14 @@ mod link;
 mod loose;
 mod movetext;
 mod numbering;
+mod position_list;
 mod reader;
 mod tokens;
+mod transcript;
 mod write;
 
-pub use game::{Game, Gradable, Note, NoteKind, Ply, RecordError, Variation, Warning};
+pub use game::{Game, Note, NoteKind, Ply, RecordError, Variation, Warning};
 pub use lines::{LineFault, Lines};
+pub use position_list::{ListError, Listed, PositionList};
 pub use reader::Records;
+pub use tokens::{is_glyph, is_tag_name};

@@ -15,6 +15,8 @@ const MAX_PLIES: usize = 10_000;
 /// The most tags, comments, variations and pieces of prose in a game, and the most bytes in them.
 const MAX_EXTRAS: usize = 50_000;
 const MAX_EXTRA_BYTES: usize = 4 << 20;
+/// The most bytes of a game's lines, spaces and punctuation included.
+const MAX_GAME_BYTES: usize = 32 << 20;
 /// How many tokens are looked at to tell a new game from more of the last one.
 const TOKENS_AHEAD: usize = 200;
 /// The most characters of a line that are kept as a title.
@@ -48,6 +50,14 @@ struct Since {
     blank: Option<(usize, usize)>,
 }
 
+/// How much a draft holds.
+#[derive(Default)]
+struct Sizes {
+    plies: usize,
+    extras: usize,
+    extra_bytes: usize,
+}
+
 /// What two titles of one file have in common: the sign between the players, or else their words.
 fn title_form(title: &str) -> String {
     let versus = [" - ", " – ", " vs", " v "].into_iter().find(|sign| title.contains(sign));
@@ -77,8 +87,7 @@ pub struct Records<R> {
     line_is_empty: bool,
     /// Whether two of the draft's tags have no blank line between them.
     tags_adjoin: bool,
-    /// The draft's plies, its other pieces, and their bytes.
-    sizes: [usize; 3],
+    sizes: Sizes,
     ready: Option<Result<Game, RecordError>>,
     found_any: bool,
     met_limit: bool,
@@ -87,20 +96,18 @@ pub struct Records<R> {
 impl<R: Read> Records<R> {
     /// Reads UTF-8, UTF-16, UTF-32 or Windows-1252 text from `source`, which need not be buffered.
     pub fn new(source: R) -> Records<R> {
-        let (scanner, draft) = (Scanner::new(source), Draft::new());
-        let (tokens, reduced, since, tags_adjoin, sizes, ready, found_any, met_limit) = Default::default();
         Records {
-            scanner,
-            tokens,
-            reduced,
-            draft,
-            since,
+            scanner: Scanner::new(source),
+            tokens: VecDeque::new(),
+            reduced: false,
+            draft: Draft::new(),
+            since: Since::default(),
             line_is_empty: true,
-            tags_adjoin,
-            sizes,
-            ready,
-            found_any,
-            met_limit,
+            tags_adjoin: false,
+            sizes: Sizes::default(),
+            ready: None,
+            found_any: false,
+            met_limit: false,
         }
     }
 
@@ -144,8 +151,8 @@ impl<R: Read> Records<R> {
         ahead
     }
 
-    /// Ends the draft. The text after its last blank line, or else a title, goes to the next game.
-    fn next_game(&mut self) {
+    /// Ends the draft at a token on `line`. The text after its last blank line, or else a title, goes to the next game.
+    fn next_game(&mut self, line: usize) {
         let mut old = std::mem::replace(&mut self.draft, Draft::new());
         let after_moves = |line: &usize| old.move_lines.map_or(old.game.line, |(_, last)| last) < *line;
         let title = old.game.notes.last().map(|note| note.line).filter(after_moves);
@@ -156,8 +163,17 @@ impl<R: Read> Records<R> {
         self.draft.line.read.comments =
             comments.split_off(self.since.blank.map_or(usize::MAX, |(_, n)| n).min(comments.len()));
         self.draft.line.number = old.line.number.take();
-        (self.ready, self.found_any) = (Some(old.finish(false)), true);
-        (self.since, self.tags_adjoin, self.sizes) = Default::default();
+
+        let next_line = from.min(self.draft.line.number.as_ref().map_or(line, |number| number.line));
+        let last_line = old.move_lines.map_or(old.game.line, |(_, last)| last);
+        let transcript = &mut self.scanner.transcript;
+        let own_lines = transcript.above(next_line.max(last_line + 1));
+        self.ready = Some(old.finish(false).map_err(|error| error.with_text(own_lines.to_owned())));
+        transcript.forget_above(next_line);
+        self.found_any = true;
+        self.since = Since::default();
+        self.tags_adjoin = false;
+        self.sizes = Sizes::default();
     }
 
     /// Keeps text that is no part of the game. The line of it that looks most like a title is taken for one.
@@ -240,7 +256,7 @@ impl<R: Read> Records<R> {
             None => gap > Gap::None && self.move_starts_game(token),
         };
         if starts {
-            self.next_game();
+            self.next_game(token.line);
         }
         let is_apart = self.draft.move_lines.is_some() && gap > Gap::Line;
         self.draft.take_moves(token, is_apart);
@@ -264,7 +280,7 @@ impl<R: Read> Records<R> {
             is_other_start && (after_blank || game.tags.is_empty()) || after_blank && is_repeated
         };
         if starts {
-            self.next_game();
+            self.next_game(token.line);
         } else if is_other_start {
             self.draft.refuse(token.line, "the game has two starting positions; put a blank line between games");
         }
@@ -295,10 +311,10 @@ impl<R: Read> Records<R> {
                 let advice = "a starting position goes before its moves as [Position \"…\"], and any other in {braces}";
                 return self.draft.refuse(token.line, format!("this position {cause}; {advice}"));
             }
-            self.next_game();
+            self.next_game(token.line);
         } else if self.draft.has_position && position != Some(self.draft.game.start) {
             other_start = self.draft.game.start;
-            self.next_game();
+            self.next_game(token.line);
         }
         self.draft.other_start = (position != Some(other_start)).then_some((other_start, token.line));
         self.draft.set_start(token.line, read);
@@ -344,18 +360,23 @@ impl<R: Read> Records<R> {
 
     /// Bounds the memory that one game takes.
     fn count(&mut self, token: &Token) {
-        let [plies, extras, bytes] = &mut self.sizes;
+        let sizes = &mut self.sizes;
         match token.kind {
-            Kind::Move => *plies += token.text.len(),
+            Kind::Move => sizes.plies += token.text.len(),
             Kind::Number | Kind::Pass | Kind::Captures | Kind::LineEnd => {}
-            _ => (*extras, *bytes) = (*extras + 1, *bytes + token.text.len()),
-        }
-        let excess = match (*plies > MAX_PLIES, *extras > MAX_EXTRAS || *bytes > MAX_EXTRA_BYTES) {
-            (true, _) => format!("the game is longer than {MAX_PLIES} plies"),
-            (_, true) => {
-                format!("over {MAX_EXTRAS} pieces or {} MiB of text stand beside one game", MAX_EXTRA_BYTES >> 20)
+            _ => {
+                sizes.extras += 1;
+                sizes.extra_bytes += token.text.len();
             }
-            _ => return,
+        }
+        let excess = if sizes.plies > MAX_PLIES {
+            format!("the game is longer than {MAX_PLIES} plies")
+        } else if sizes.extras > MAX_EXTRAS || sizes.extra_bytes > MAX_EXTRA_BYTES {
+            format!("over {MAX_EXTRAS} pieces or {} MiB of text stand beside one game", MAX_EXTRA_BYTES >> 20)
+        } else if self.scanner.transcript.bytes() > MAX_GAME_BYTES {
+            format!("the lines of one game take over {} MiB", MAX_GAME_BYTES >> 20)
+        } else {
+            return;
         };
         self.draft = Draft::new();
         self.draft.refuse(token.line, format!("{excess}; the rest is not read"));
@@ -399,7 +420,8 @@ impl<R: Read> Iterator for Records<R> {
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_none() {
             if self.peek(0).is_none() {
-                return self.end();
+                let last = self.end()?;
+                return Some(last.map_err(|error| error.with_text(self.scanner.transcript.take_all())));
             }
             let token = self.tokens.pop_front()?;
             self.take(token);

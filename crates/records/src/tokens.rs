@@ -1,6 +1,7 @@
 //! The tokens of a record.
 
 use crate::lines::{LineFault, Lines};
+use crate::transcript::Transcript;
 use regex_automata::meta::Regex;
 use regex_automata::{Anchored, Input};
 use std::io::Read;
@@ -112,6 +113,22 @@ fn expand(pattern: &str) -> String {
 static TOKEN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new_many(&PATTERNS.map(|(_, pattern)| expand(pattern))).expect("the patterns are valid"));
 
+/// Whether all of `text` is one token of this kind.
+fn is_token(text: &str, kind: Kind) -> bool {
+    let found = TOKEN.search(&Input::new(text).anchored(Anchored::Yes));
+    found.is_some_and(|found| found.end() == text.len() && PATTERNS[found.pattern()].0 == kind)
+}
+
+/// Whether a record can have this after a move, as a mark or a glyph.
+pub fn is_glyph(text: &str) -> bool {
+    is_token(text, Kind::Glyph)
+}
+
+/// Whether a record can have a tag of this name.
+pub fn is_tag_name(name: &str) -> bool {
+    !name.contains(['"', ' ']) && is_token(&format!("[{name} \"\"]"), Kind::Tag)
+}
+
 /// Three times of day are no position.
 fn has_enough_pits(text: &str) -> bool {
     text.matches(':').count() >= 5
@@ -137,23 +154,39 @@ pub struct Scanner<R> {
     ended: bool,
     /// What ended the input early, and at which line.
     pub fault: Option<(usize, LineFault)>,
+    pub transcript: Transcript,
 }
 
 impl<R: Read> Scanner<R> {
     pub fn new(source: R) -> Scanner<R> {
         let lines = Lines::new(source, MAX_LINE);
-        Scanner { lines, text: String::new(), at: 0, line: 1, semicolons: false, ended: false, fault: None }
+        Scanner {
+            lines,
+            text: String::new(),
+            at: 0,
+            line: 1,
+            semicolons: false,
+            ended: false,
+            fault: None,
+            transcript: Transcript::new(),
+        }
     }
 
     /// Gives no more tokens.
     pub fn stop(&mut self) {
-        (self.ended, self.at, self.fault) = (true, self.text.len(), None);
+        self.ended = true;
+        self.at = self.text.len();
+        self.fault = None;
     }
 
     /// Adds the next line to the text, if there is one.
     fn read_on(&mut self) -> bool {
         let read = if self.text.len() > MAX_JOINED { Some(Err(LineFault::TooLong)) } else { None };
-        match (!self.ended).then(|| read.or_else(|| self.lines.next())).flatten() {
+        let read = if self.ended { None } else { read.or_else(|| self.lines.next()) };
+        if let Some(Ok(line)) = &read {
+            self.transcript.push(line);
+        }
+        match read {
             // Full-width letters and signs are read as ASCII, but never those of a tag or a comment.
             Some(Ok(line)) if line.contains(|c: char| c.is_ascii_graphic()) => self.text += &line,
             Some(Ok(line)) => self.text.extend(line.chars().map(|c| match c {

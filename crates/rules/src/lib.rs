@@ -17,5 +17,5 @@ pub use error::{Field, IllegalMove, LineError, ParseError};
 pub use perft::perft;
 pub use pit::{Move, Side};
 pub use position::{Position, Sowing, capture_note};
-pub use text::printable;
+pub use text::{printable, shown};
 pub use value::{Outcome, Value};

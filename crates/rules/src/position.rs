@@ -1,6 +1,6 @@
 //! A game in progress: the board, the stores and the turn.
 
-use crate::board::Board;
+use crate::board::{Board, MAX_COWRIES, MAX_SEEDS};
 use crate::error::IllegalMove;
 use crate::pit::{Move, Side};
 use std::fmt;
@@ -130,6 +130,11 @@ impl Position {
         } else {
             (!self.board.can_move()).then(|| self.to_move.opponent())
         }
+    }
+
+    /// Whether it has all 60 seeds and 12 cowries, unlike a position of a reduced game.
+    pub fn is_full_game(&self) -> bool {
+        self.board.cowrie_count() == MAX_COWRIES && self.seeds_on_board() + self.stores[0] + self.stores[1] == MAX_SEEDS
     }
 
     /// The legal moves in pit order. A decided game may be played on.

@@ -20,3 +20,8 @@ pub fn printable(text: &str, most: usize) -> String {
     }
     shown
 }
+
+/// A path made safe to show.
+pub fn shown(path: &std::path::Path) -> String {
+    printable(&path.to_string_lossy(), usize::MAX)
+}

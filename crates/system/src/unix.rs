@@ -4,17 +4,23 @@ use memmap2::{Advice, Mmap, UncheckedAdvice};
 use rustix::process::{self, Pid, Resource, Signal, WaitOptions};
 use std::fs::File;
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::{fs::MetadataExt, process::CommandExt};
 use std::path::Path;
 use std::process::{Child, Command};
-use std::sync::OnceLock;
 
 /// Whether a lock file may be removed by its holder, since [`is_at`] can tell.
 pub const LOCKS_ARE_REMOVABLE: bool = true;
 
 /// Whether `path` still names this file.
 pub fn is_at(file: &File, path: &Path) -> bool {
-    file.metadata().is_ok_and(|held| path.metadata().is_ok_and(|named| held.ino() == named.ino()))
+    let (Ok(held), Ok(named)) = (file.metadata(), path.metadata()) else { return false };
+    held.dev() == named.dev() && held.ino() == named.ino()
+}
+
+/// Whether `path` names what stdout writes to, as `/dev/stdout` does.
+pub fn is_stdout(path: &Path) -> bool {
+    io::stdout().as_fd().try_clone_to_owned().is_ok_and(|stdout| is_at(&stdout.into(), path))
 }
 
 fn setting(name: libc::c_int) -> Option<u64> {
@@ -54,28 +60,36 @@ pub fn spare_address_space() {
     }
 }
 
-/// Ends the process with this message and exit code where a refused allocation would abort it or make it panic.
-pub fn on_refused_memory(message: &'static str, code: u8) {
-    static ENDING: OnceLock<(&str, u8)> = OnceLock::new();
-    extern "C" fn end_if_refused(_: libc::c_int) {
-        if let Some(&(message, code)) =
-            ENDING.get().filter(|_| io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM))
-        {
-            // SAFETY: the bytes are a static string's, and both calls are allowed in a signal handler.
-            unsafe {
-                libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-                libc::_exit(code.into());
-            }
-        }
+/// The error of a call that was refused memory.
+pub fn no_memory() -> io::Error {
+    io::Error::from_raw_os_error(libc::ENOMEM)
+}
+
+/// Runs `handler` when the process aborts. It must be fit for a signal handler. If it returns, the abort goes on.
+pub fn on_abort(handler: extern "C" fn(libc::c_int)) {
+    // SAFETY: the handler has the right signature, and its caller vouches for what it does.
+    unsafe { libc::signal(libc::SIGABRT, handler as *const () as libc::sighandler_t) };
+}
+
+/// Writes to stderr and ends the process, as a signal handler may.
+pub fn exit_at_once(message: &str, code: u8) {
+    // SAFETY: the bytes are those of a string, and both calls are allowed in a signal handler.
+    unsafe {
+        libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+        libc::_exit(code.into());
     }
-    ENDING.get_or_init(|| (message, code));
-    // SAFETY: the handler allocates nothing and takes no lock. If it returns, the abort goes on.
-    unsafe { libc::signal(libc::SIGABRT, end_if_refused as *const () as libc::sighandler_t) };
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        end_if_refused(0);
-        report(panic);
-    }));
+}
+
+/// The signals that ask a program to stop, apart from those that it was started to ignore, as by `nohup`.
+pub fn stop_signals() -> Vec<libc::c_int> {
+    let is_ignored = |signal| {
+        // SAFETY: the structure is plain numbers, and with no new action the call only fills it.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        }
+    };
+    [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect()
 }
 
 /// Makes a limit on file size fail the write, instead of killing the process.
@@ -146,16 +160,16 @@ fn children() -> Vec<i32> {
 }
 
 /// A child process. When this is dropped, it is killed with all that it started.
-pub struct Family {
+pub struct ProcessGroup {
     /// The first of them.
     pub child: Child,
     /// Our children from before, which are none of its making.
     others: Vec<i32>,
 }
 
-impl Family {
+impl ProcessGroup {
     /// Starts a program in a process group of its own.
-    pub fn start(program: &mut Command) -> io::Result<Family> {
+    pub fn start(program: &mut Command) -> io::Result<ProcessGroup> {
         #[cfg(target_os = "linux")]
         {
             // Descendants that leave the group become our children when their parents end, and so can be found.
@@ -163,11 +177,11 @@ impl Family {
             // SAFETY: the closure makes one system call and allocates nothing, so it may run between fork and exec.
             unsafe { program.pre_exec(|| Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)) };
         }
-        Ok(Family { others: children(), child: program.process_group(0).spawn()? })
+        Ok(ProcessGroup { others: children(), child: program.process_group(0).spawn()? })
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         let _ = process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
         let _ = self.child.kill();

@@ -31,7 +31,24 @@ pub fn peak_memory() -> Option<u64> {
 
 pub fn spare_address_space() {}
 
-pub fn on_refused_memory(_: &'static str, _: u8) {}
+pub fn no_memory() -> std::io::Error {
+    std::io::ErrorKind::OutOfMemory.into()
+}
+
+pub fn on_abort(_: extern "C" fn(std::ffi::c_int)) {}
+
+pub fn exit_at_once(message: &str, code: u8) {
+    let _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
+    std::process::exit(code.into());
+}
+
+pub fn stop_signals() -> Vec<std::ffi::c_int> {
+    vec![libc::SIGINT, libc::SIGTERM]
+}
+
+pub fn is_stdout(path: &Path) -> bool {
+    ["CON", "CONOUT$"].iter().any(|name| path.as_os_str().eq_ignore_ascii_case(name))
+}
 
 pub fn survive_file_limits() {}
 
@@ -51,17 +68,17 @@ pub fn shell(line: &str) -> Command {
     shell
 }
 
-pub struct Family {
+pub struct ProcessGroup {
     pub child: Child,
 }
 
-impl Family {
-    pub fn start(program: &mut Command) -> std::io::Result<Family> {
-        program.spawn().map(|child| Family { child })
+impl ProcessGroup {
+    pub fn start(program: &mut Command) -> std::io::Result<ProcessGroup> {
+        program.spawn().map(|child| ProcessGroup { child })
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         let tree = ["/f", "/t", "/pid", &self.child.id().to_string()];
         let _ = Command::new("taskkill").args(tree).stdout(Stdio::null()).stderr(Stdio::null()).status();

@@ -1,24 +1,24 @@
 //! What can be wrong with a table.
 
-use crate::format::{FileFault, VERSION};
 use crate::index::{MAX_TABLE_SEEDS, TableId};
-use kauri_rules::printable;
+use kauri_rules::shown;
+use std::fmt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-/// Why a table cannot be used. The first line of the message names the file and the fault, and the second a remedy.
+/// Why a table cannot be used. The first line of the message is its [`summary`](Self::summary), and the second a remedy.
 ///
 /// ```
-/// use kauri_tablebase::{TableError, Tablebase};
+/// use kauri_tablebase::{Lookup, TableError, Tablebase};
 ///
 /// let error = Tablebase::open("../../data/format-v1")?.require_values(12, 4).unwrap_err();
-/// assert!(matches!(error, TableError::Missing { path, .. } if path.ends_with("c12-s00.values")));
+/// assert!(matches!(error, TableError::Missing { cowries: 12, seeds: 0, .. }));
 /// # Ok::<(), TableError>(())
 /// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum TableError {
     /// The system refuses to read a file or directory.
-    #[error("cannot read {}: {source}\n  {}", shown(path), remedy(source))]
     #[non_exhaustive]
     Io {
         /// The file or directory.
@@ -27,54 +27,52 @@ pub enum TableError {
         source: std::io::Error,
     },
     /// A file is empty, cut short or corrupt.
-    #[error("{} is damaged: {reason}\n  delete it and rebuild it with kauri build", shown(path))]
     #[non_exhaustive]
     Damaged {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
         reason: String,
-        /// The command that builds it.
-        rebuild: String,
+        /// The cowries of its table.
+        cowries: u8,
+        /// The seeds of its table.
+        seeds: u8,
     },
     /// A file is not the table that its name promises.
-    #[error("{} is the wrong file: {reason}\n  move it away and build the table with kauri build", shown(path))]
     #[non_exhaustive]
     Foreign {
         /// The file.
         path: PathBuf,
         /// What it is instead.
         reason: String,
-        /// The command that builds the right one.
-        rebuild: String,
+        /// The cowries that its name promises.
+        cowries: u8,
+        /// The seeds that its name promises.
+        seeds: u8,
     },
     /// A file has a format version that this program does not know.
-    #[error(
-        "{} has format version {version}, newer than this program's {VERSION}\n  upgrade kauri, or delete the file and rebuild it with kauri build",
-        shown(path)
-    )]
     #[non_exhaustive]
     Newer {
         /// The file.
         path: PathBuf,
         /// Its version.
         version: u32,
-        /// The command that builds it in this program's version.
-        rebuild: String,
+        /// The cowries of its table.
+        cowries: u8,
+        /// The seeds of its table.
+        seeds: u8,
     },
     /// A file that the job needs is not there.
-    #[error("{} is missing\n  build it with kauri build", shown(path))]
     #[non_exhaustive]
     Missing {
         /// The file.
         path: PathBuf,
-        /// The command that builds it.
-        rebuild: String,
+        /// The cowries of its table.
+        cowries: u8,
+        /// The seeds of its table.
+        seeds: u8,
     },
     /// The format has no table of the size asked for.
-    #[error(
-        "there is no table of {cowries} cowries and {seeds} seeds\n  tables have 1 to 12 cowries, and up to {MAX_TABLE_SEEDS} seeds"
-    )]
     #[non_exhaustive]
     OutOfRange {
         /// The cowries asked for.
@@ -83,10 +81,6 @@ pub enum TableError {
         seeds: u8,
     },
     /// There is not enough memory to unpack a table, or to check it.
-    #[error(
-        "cannot get {bytes} bytes of memory for {}\n  free some memory, or unpack or check fewer seeds",
-        shown(path)
-    )]
     #[non_exhaustive]
     OutOfMemory {
         /// The file.
@@ -96,36 +90,78 @@ pub enum TableError {
     },
 }
 
-fn remedy(error: &std::io::Error) -> &'static str {
-    match error.kind() {
-        std::io::ErrorKind::OutOfMemory => {
-            "mapping it takes as much virtual memory as its size; raise the limit (ulimit -v)"
+impl TableError {
+    /// Whether the cause is too little memory, and no fault of the table.
+    pub fn is_want_of_memory(&self) -> bool {
+        match self {
+            Self::Io { source, .. } => source.kind() == ErrorKind::OutOfMemory,
+            _ => matches!(self, Self::OutOfMemory { .. }),
         }
-        _ => "check the path and its permissions",
+    }
+
+    /// The file and its fault, in one line and without a remedy.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Io { path, source } => format!("cannot read {}: {source}", shown(path)),
+            Self::Damaged { path, reason, .. } => format!("{} is damaged: {reason}", shown(path)),
+            Self::Foreign { path, reason, .. } => format!("{} is the wrong file: {reason}", shown(path)),
+            Self::Newer { path, version, .. } => {
+                format!("{} has format version {version}, newer than this program knows", shown(path))
+            }
+            Self::Missing { path, .. } => format!("{} is missing", shown(path)),
+            Self::OutOfRange { cowries, seeds } => format!("there is no table of {cowries} cowries and {seeds} seeds"),
+            Self::OutOfMemory { path, bytes } => format!("cannot get {bytes} bytes of memory for {}", shown(path)),
+        }
     }
 }
 
-/// A path made safe to show.
-pub fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy(), usize::MAX)
+impl fmt::Display for TableError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let remedy = match self {
+            Self::Io { source, .. } => match source.kind() {
+                ErrorKind::OutOfMemory => {
+                    "mapping it takes as much virtual memory as its size; raise the limit (ulimit -v)"
+                }
+                ErrorKind::NotFound => "check the path, or build the tables there with kauri build",
+                _ => "check the path and its permissions",
+            },
+            Self::Damaged { .. } => "delete it and rebuild it with kauri build",
+            Self::Foreign { .. } => "move it away and build the table with kauri build",
+            Self::Newer { .. } => "upgrade kauri, or delete the file and rebuild it with kauri build",
+            Self::Missing { .. } => "build it with kauri build",
+            Self::OutOfRange { .. } => &format!("tables have 1 to 12 cowries, and up to {MAX_TABLE_SEEDS} seeds"),
+            Self::OutOfMemory { .. } => "free some memory, or unpack or check fewer seeds",
+        };
+        write!(f, "{}\n  {remedy}", self.summary())
+    }
 }
 
-/// A path as one word of a suggested shell command.
-pub fn shell_path(path: &Path) -> String {
-    shlex::try_quote(&shown(path)).expect("a shown path holds no zero byte").into_owned()
+/// What is wrong with a file, before it is known which.
+#[derive(Debug)]
+pub enum FileFault {
+    /// Empty, cut short or corrupt.
+    Damaged(String),
+    /// Some other file.
+    Foreign(String),
+    /// Of this later format version.
+    Newer(u32),
+    /// Not there.
+    Missing,
+    /// The job on it needs this many bytes of memory, which there are not.
+    NoMemory(usize),
 }
 
 impl FileFault {
     /// The error for the file at `path`, which should hold part of table `id`.
     pub fn at(self, path: &Path, id: TableId) -> TableError {
-        let cowries = if id.cowries() == 12 { String::new() } else { format!(" --cowries {}", id.cowries()) };
-        let dir = shell_path(path.parent().unwrap_or(path));
-        let (path, rebuild) = (path.to_owned(), format!("kauri build --seeds {}{cowries} --tables {dir}", id.seeds()));
+        let path = path.to_owned();
+        let (cowries, seeds) = (id.cowries(), id.seeds());
         match self {
-            FileFault::Damaged(reason) => TableError::Damaged { path, reason, rebuild },
-            FileFault::Foreign(reason) => TableError::Foreign { path, reason, rebuild },
-            FileFault::Newer(version) => TableError::Newer { path, version, rebuild },
-            FileFault::Missing => TableError::Missing { path, rebuild },
+            FileFault::Damaged(reason) => TableError::Damaged { path, reason, cowries, seeds },
+            FileFault::Foreign(reason) => TableError::Foreign { path, reason, cowries, seeds },
+            FileFault::Newer(version) => TableError::Newer { path, version, cowries, seeds },
+            FileFault::NoMemory(bytes) => TableError::OutOfMemory { path, bytes },
+            FileFault::Missing => TableError::Missing { path, cowries, seeds },
         }
     }
 }

@@ -3,8 +3,7 @@
 //! A table is a grid: a row for each layout of the cowries, a column for each layout of the seeds.
 //! Layouts are numbered in lexicographic order of their pit counts, read in a fixed order of pits.
 
-use kauri_rules::{Board, MAX_COWRIES};
-use kauri_rules::{Outcome, Value};
+use kauri_rules::{Board, MAX_COWRIES, Outcome, Position, Side, Value};
 
 /// The most seeds a table can have.
 pub const MAX_TABLE_SEEDS: u8 = 10;
@@ -69,6 +68,7 @@ impl Order {
     /// Layouts are named by their place in the run, from 1; 0 is none. A parent has one piece one
     /// place further on in the order, and the nearest two within the run are taken. Failing those,
     /// the first is the layout before, and the second is the first's first.
+    #[cfg(feature = "files")]
     pub(crate) fn parents(&self, pieces: u8, first: usize, count: usize) -> [[u8; 2]; 64] {
         let pits = self.unrank(pieces, first);
         let mut places = self.0.map(|pit| pits[pit]);
@@ -176,6 +176,12 @@ impl TableId {
     pub fn board(self, row: usize, column: usize) -> Board {
         Board::new(COLUMNS.unrank(self.seeds, column), ROWS.unrank(self.cowries, row))
     }
+
+    /// The board at row × columns + column.
+    pub fn board_at(self, index: u64) -> Board {
+        let columns = self.columns() as u64;
+        self.board((index / columns) as usize, (index % columns) as usize)
+    }
 }
 
 impl std::fmt::Display for TableId {
@@ -189,6 +195,12 @@ impl std::fmt::Display for TableId {
 #[inline]
 pub fn locate(board: &Board) -> (usize, usize) {
     (ROWS.rank(&board.cowries()), COLUMNS.rank(&board.seeds()))
+}
+
+/// A board as a position with South to move and the other seeds shared out evenly.
+pub fn even_position(board: Board) -> Position {
+    let stored = 60 - board.seed_count();
+    Position::from_board(board, [stored.div_ceil(2), stored / 2], Side::South)
 }
 
 #[cfg(test)]

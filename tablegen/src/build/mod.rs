@@ -19,7 +19,7 @@ use crate::error::BuildError;
 use crate::retro::{Executor, Kernel};
 use crate::verify;
 use kauri_system::free_memory;
-use kauri_tablebase::{Kind, TableError, TableId};
+use kauri_tablebase::{Kind, TableError, TableFile, TableId};
 use lock::BuildLock;
 use std::path::PathBuf;
 use std::sync::{Arc, atomic::AtomicBool};
@@ -78,6 +78,8 @@ pub enum BuildEvent<'a> {
     Planned(&'a Plan),
     /// A table goes on from a checkpoint, with this share of its work done.
     Resumed(TableId, f64),
+    /// A table's checkpoint is damaged or from another version, so the table starts afresh.
+    Restarted(TableId),
     /// A checkpoint of a table has been written, with this share of its work done.
     Checkpoint(TableId, f64),
     /// This share of a table's work is done.
@@ -169,11 +171,17 @@ pub fn plan(options: &BuildOptions, threads: usize, ranks: usize, neighbours: us
 fn survey(options: &BuildOptions, pool: &rayon::ThreadPool) -> Result<Vec<(TableId, Option<TableError>)>, BuildError> {
     let mut wanted = Vec::new();
     for id in options.tables() {
+        for kind in [Kind::Values, Kind::Distances] {
+            // What cannot be read, is something else, or comes from a later program may well be sound.
+            if let Err(error @ (TableError::Io { .. } | TableError::Foreign { .. } | TableError::Newer { .. })) =
+                TableFile::open(&options.dir, id, kind)
+            {
+                return Err(error.into());
+            }
+        }
         match pool.install(|| verify::check_files(&options.dir, id)) {
             Ok(()) => {}
             Err(TableError::Missing { .. }) if !Kind::Values.path(&options.dir, id).exists() => wanted.push((id, None)),
-            // What cannot be read, or comes from a later program, may well be sound.
-            Err(error @ (TableError::Io { .. } | TableError::Newer { .. })) => return Err(error.into()),
             Err(fault) => wanted.push((id, Some(fault))),
         }
     }

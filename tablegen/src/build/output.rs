@@ -2,6 +2,8 @@
 
 use crate::error::{BuildError, writing};
 use crate::retro::{Executor, Shard, Sharding};
+use crate::verify;
+use kauri_tablebase::{Header, TableError};
 use rayon::prelude::*;
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
@@ -102,6 +104,20 @@ impl<'a> Output<'a> {
         self.sink.file.sync_all().map_err(writing(&self.sink.path))?;
         self.executor.cluster.barrier();
         Ok(())
+    }
+
+    /// Writes the header of a table file, and reads the whole file back from the disk. It must pass every checksum.
+    pub fn finish(&self, header: &Header) -> Result<(), BuildError> {
+        let Executor { cluster, pool, .. } = self.executor;
+        self.write_common(0, &header.to_bytes())?;
+        self.sync()?;
+        self.sink.drain();
+        let path = &self.sink.path;
+        let read_back = if cluster.is_first() { pool.install(|| verify::check_written(path, header)) } else { Ok(()) };
+        cluster.agree(read_back.map_err(|error| match error {
+            TableError::Io { .. } => error.into(),
+            _ => BuildError::Scratch { path: path.clone() },
+        }))
     }
 
     /// Gives the file, which must have been synced, its final name in one step.

@@ -27,7 +27,9 @@ pub struct Spooled {
     ranks: usize,
     shards: usize,
     sets: Vec<Spool>,
-    /// The counts until they are loaded, and then the log of the pass in hand.
+    /// The counts, until they are loaded.
+    counts: Option<Spool>,
+    /// The log of the pass in hand.
     log: Spool,
     /// The distance of the last frontier in the log.
     logged: usize,
@@ -53,7 +55,9 @@ impl Spooled {
     pub fn new(scratch: Scratch, retro: &Retro, rank: usize, ranks: usize) -> Result<Spooled, BuildError> {
         let (meter, shards) = (Arc::default(), retro.shards.len());
         let log = Spool::new(&scratch, &format!("{rank}-0"), &meter)?;
-        let mut spooled = Spooled { scratch, meter, rank, ranks, shards, sets: Vec::new(), log, logged: 0, made: 0 };
+        let mut spooled =
+            Spooled { scratch, meter, rank, ranks, shards, sets: Vec::new(), counts: None, log, logged: 0, made: 0 };
+        spooled.counts = Some(spooled.spool()?);
         spooled.sets = (0..retro.grid.states.values()).map(|_| spooled.spool()).collect::<Result<_, _>>()?;
         Ok(spooled)
     }
@@ -98,6 +102,30 @@ impl Spooled {
         Ok(values)
     }
 
+    /// Logs what a pass that was begun in bytes has settled before the step at `distance`.
+    fn log_settled(&self, grid: &Grid, shard: &mut Shard, distance: usize) -> Result<(), BuildError> {
+        let lost = grid.states.lost();
+        let write = |piece: usize, boards: Vec<u32>| {
+            let mut coded = Vec::new();
+            log::append(boards, &mut coded);
+            self.log.write(piece, &coded)
+        };
+        for step in 1..distance {
+            let won = lost.saturating_add(step as u8);
+            // A lost board has no distance to keep, so all go with the first step.
+            let wanted = [won, if step == 1 { lost } else { won }];
+            let mut boards = Vec::new();
+            for (states, start) in shard.states.chunks(64).zip((0..).step_by(64)) {
+                for at in set_bits(grid.kernel.find(states, wanted)) {
+                    let kind = if states[at] == lost { NEXT_LOST } else { NEXT_WON };
+                    boards.push(kind << KIND_SHIFT | (start + at as u32));
+                }
+            }
+            write(self.frontier_piece(shard, step), boards)?;
+        }
+        write(self.frontier_piece(shard, distance), std::mem::take(&mut shard.frontier))
+    }
+
     /// Settles the boards at distance 1, and logs them. All must be settled before any sends its updates.
     fn seed(&mut self, retro: &mut Retro, pass: u8) -> Result<(), BuildError> {
         let won = retro.grid.states.won_value(pass);
@@ -133,11 +161,17 @@ impl Store for Spooled {
         counts::bytes(boards)
     }
 
-    fn absorb(&mut self, retro: &mut Retro, pass: u8) -> Result<(), BuildError> {
+    fn absorb(&mut self, retro: &mut Retro, pass: u8, distance: usize) -> Result<(), BuildError> {
         let states = retro.grid.states;
-        let split: [(u8, Option<u8>); 256] = std::array::from_fn(|state| states.split(pass, state as u8));
+        let counts = self.counts.as_ref().expect("the counts are loaded after the last slice");
+        // Once a pass has taken its first step, its own captures no longer count as open moves.
+        let next_pass = if distance == 1 { pass } else { pass + 1 };
+        let split: [(u8, Option<u8>); 256] = std::array::from_fn(|state| states.split(next_pass, state as u8));
         let (count_of, set_of) = (split.map(|(count, _)| count), split.map(|(_, set)| set.unwrap_or(NO_SET)));
         retro.each_shard(|grid, shard| {
+            if distance > 1 {
+                self.log_settled(grid, shard, distance)?;
+            }
             let mut packed = vec![0; counts::bytes(shard.states.len())];
             for (states, packed) in shard.states.chunks_mut(64).zip(packed.chunks_mut(24)) {
                 let mut each = [0; 64];
@@ -149,14 +183,15 @@ impl Store for Spooled {
             let write =
                 |(set, value): (&Spool, u8)| set.write_packed(self.piece(shard), &bitmap(grid, shard.states, value));
             self.sets.iter().zip(0..).try_for_each(write)?;
-            self.log.write_packed(self.piece(shard), &packed)
+            counts.write_packed(self.piece(shard), &packed)
         })
     }
 
     fn begin(&mut self, retro: &mut Retro) -> Result<(), BuildError> {
         retro.grid.packed = true;
+        let counts = self.counts.take().expect("the counts are loaded once");
         retro.each_shard(|_, shard| {
-            let packed = self.log.read_packed(self.piece(shard), shard.states.len())?;
+            let packed = counts.read_packed(self.piece(shard), shard.states.len())?;
             shard.states[..packed.len()].copy_from_slice(&packed);
             shard.states[packed.len()..].fill(0);
             Ok(())

@@ -14,13 +14,13 @@ pub trait Store: Sync {
     /// The memory of a shard with this many boards.
     fn bytes(&self, boards: usize) -> usize;
 
-    /// Takes in the shards that have states, which are those at the start of `pass`.
-    fn absorb(&mut self, retro: &mut Retro, pass: u8) -> Result<(), BuildError>;
+    /// Takes in the shards that have states, which are those before the step at `distance` in `pass`.
+    fn absorb(&mut self, retro: &mut Retro, pass: u8, distance: usize) -> Result<(), BuildError>;
 
     /// Fills every shard's own memory, once all slices are absorbed.
     fn begin(&mut self, retro: &mut Retro) -> Result<(), BuildError>;
 
-    /// Whether a checkpoint can be written, and gone on from, before the step at `distance`.
+    /// Whether a checkpoint can be written before the step at `distance`.
     fn can_pause(&self, distance: usize) -> bool;
 
     /// See [`Retro::step`].
@@ -55,7 +55,7 @@ impl Store for Bytes {
         boards
     }
 
-    fn absorb(&mut self, _: &mut Retro, _: u8) -> Result<(), BuildError> {
+    fn absorb(&mut self, _: &mut Retro, _: u8, _: usize) -> Result<(), BuildError> {
         Ok(())
     }
 
@@ -125,7 +125,7 @@ mod tests {
             // Every board has its value, but for one with a move that never closes, as in endless play.
             let states = retro.grid.states;
             stuck.into_iter().for_each(|board: usize| retro.shards[0].states[board] = states.open(0, 1));
-            store.absorb(&mut retro, 1).unwrap();
+            store.absorb(&mut retro, 1, 1).unwrap();
             store.begin(&mut retro).unwrap();
             assert!(store.step(&mut retro, 1, 1, &mut |_| Ok(())).unwrap().is_none());
             assert_eq!(store.first_open(&retro.grid, &retro.shards[0]), stuck);

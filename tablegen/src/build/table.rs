@@ -9,11 +9,11 @@ use super::store::{Bytes, Store};
 use super::{BuildEvent, BuildOptions, Forecast};
 use crate::error::BuildError;
 use crate::retro::{self, Executor, Retro, Sharding};
-use crate::stats::{board_at, position_of};
 use crate::{published, verify};
 use kauri_system::{peak_memory, used_memory};
 use kauri_tablebase::{
     DISTANCES, HEADER_BYTES, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, add_hashes,
+    even_position,
 };
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
@@ -153,7 +153,7 @@ impl<'a> Job<'a> {
             let mut bound =
                 retro.bind(memory, |shard| if slice_of(shard) == slice { sharding.boards(shard) } else { 0 });
             stage = make(self, &mut bound, slice)?;
-            stage.iter().try_for_each(|stage| self.store.absorb(&mut bound, stage.pass))?;
+            stage.iter().try_for_each(|stage| self.store.absorb(&mut bound, stage.pass, stage.distance))?;
             retro = bound.bind(&mut [], |_| 0);
             if stage.is_none() {
                 break;
@@ -172,8 +172,7 @@ impl<'a> Job<'a> {
         let stage =
             checkpoint::load(&self.scratch, stamp, self.sharding, &mut retro.shards, self.executor).filter(|stage| {
                 let check = || verify::check_unfinished(&self.scratch.table_file(Kind::Distances), &stage.header);
-                self.store.can_pause(stage.distance)
-                    && (!cluster.is_first() || slice > 0 || pool.install(check).is_ok())
+                !cluster.is_first() || slice > 0 || pool.install(check).is_ok()
             });
         let stage = if cluster.total(stage.is_none().into()) == 0 { stage } else { None };
         if let Some(stage) = stage.as_ref().filter(|_| slice + 1 == self.store.slices()) {
@@ -182,6 +181,7 @@ impl<'a> Job<'a> {
             self.watch.done = CAPTURES + PASSES * settled + DISTANCE_FILE * written;
             (self.watch.report)(BuildEvent::Resumed(self.sharding.id, self.watch.done));
         } else if stage.is_none() && cluster.is_first() {
+            (self.watch.report)(BuildEvent::Restarted(self.sharding.id));
             self.scratch.clear();
         }
         if stage.is_none() && slice > 0 {
@@ -291,12 +291,12 @@ impl<'a> Job<'a> {
         let open =
             |shard: &retro::Shard| Some((shard.first_row * id.columns() + store.first_open(grid, shard)?) as u64);
         self.executor.cluster.agree(match self.executor.pool.install(|| shards.par_iter().find_map_first(open)) {
-            Some(board) => Err(BuildError::Unresolved { id, position: position_of(board_at(id, board)) }),
+            Some(board) => Err(BuildError::Unresolved { id, position: even_position(id.board_at(board)) }),
             None => Ok(()),
         })
     }
 
-    /// Writes the values and both headers, then makes the files visible.
+    /// Writes the values and both headers, reads both files back, and then makes them visible.
     fn publish(&mut self, retro: &mut Retro, mut header: Header, distances: Output) -> Result<[u64; 2], BuildError> {
         let (id, executor) = (self.sharding.id, self.executor);
         let mut values = Output::open(self.scratch.table_file(Kind::Values), HEADER_BYTES as u64, executor)?;
@@ -308,11 +308,10 @@ impl<'a> Job<'a> {
         if let Some(expected) = published::hash(id).filter(|&expected| expected != found) {
             return executor.cluster.agree(Err(BuildError::WrongHash { id, found, expected }));
         }
-        distances.write_common(0, &header.to_bytes())?;
-        let header = Header { kind: Kind::Values, file_bytes: values.end, sections: vec![section], ..header };
-        values.write_common(0, &header.to_bytes())?;
-        distances.sync()?;
-        values.sync()?;
+        let value_header =
+            Header { kind: Kind::Values, file_bytes: values.end, sections: vec![section], ..header.clone() };
+        distances.finish(&header)?;
+        values.finish(&value_header)?;
 
         // Readers look for the values first, so a table appears whole.
         let (dir, bytes) = (&self.watch.options.dir, [values.end, distances.end]);

@@ -11,7 +11,7 @@ mod lookup;
 mod memory;
 mod shard;
 mod state;
-#[cfg(test)]
+#[cfg(all(test, target_arch = "x86_64"))]
 mod tests;
 mod unmove;
 mod updates;

@@ -1,15 +1,14 @@
 use super::lookup::{BATCH, Batch, Edges, List, Lookup, Matches};
 use super::*;
 
-fn kernels() -> Vec<Kernel> {
-    #[cfg(target_arch = "x86_64")]
-    return vector::Vector::all().into_iter().map(Kernel::Vector).collect();
-    #[cfg(not(target_arch = "x86_64"))]
-    Vec::new()
-}
-
 #[test]
 fn vector_kernels_equal_the_plain_ones() {
+    let kernels: Vec<Kernel> = vector::Vector::all().into_iter().map(Kernel::Vector).collect();
+    if kernels.is_empty() {
+        // The test runner hides what `eprintln!` writes.
+        let skipped = b"SKIPPED, for want of AVX2: the comparison of the generator's vector kernels\n";
+        return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
+    }
     let (mut rng, columns) = (fastrand::Rng::with_seed(4), unmove::columns(4));
     let mut group = || Edges {
         forbidden: std::array::from_fn(|_| 1 << rng.u32(..30) | 1 << rng.u32(..30)),
@@ -37,6 +36,6 @@ fn vector_kernels_equal_the_plain_ones() {
             (moves, kept, kernel.find(&states, [1, 3]), counts, settled)
         };
         let plain = results(Kernel::Portable);
-        kernels().into_iter().for_each(|kernel| assert_eq!(results(kernel), plain));
+        kernels.iter().for_each(|&kernel| assert_eq!(results(kernel), plain));
     }
 }

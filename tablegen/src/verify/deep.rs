@@ -11,10 +11,9 @@
 
 use super::entry::{Probes, check_board};
 use super::moves::{Kind, Moves};
-use super::{Decoded, GROUP, decode, open_files, rows_of};
-use crate::stats::{board_at, position_of};
+use super::{Decoded, GROUP, decode, decoding_memory, open_files, rows_of};
 use kauri_system::huge_vec;
-use kauri_tablebase::{DISTANCES, SIDE, TableError, TableFile, TableId, Tablebase};
+use kauri_tablebase::{DISTANCES, SIDE, TableError, TableFile, TableId, Tablebase, even_position};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -28,9 +27,7 @@ const DISTANCE_BITS: Key = (1 << VALUE_SHIFT) - 1;
 /// The boards whose moves are held against the plain rules in each check.
 const SAMPLE: usize = 20_000;
 /// More slices than this would take too long, whatever the memory.
-const MOST_SLICES: usize = 32;
-/// The program and its models.
-const FIXED_BYTES: usize = 40 << 20;
+const MOST_SLICES: u64 = 32;
 
 /// A move from a row of the slice.
 #[derive(Clone, Copy)]
@@ -59,7 +56,25 @@ struct Check<'a> {
 
 type Histogram = Vec<u64>;
 
-/// Checks all entries of the table in `files`, in about `memory` bytes. `progress` is told each share that is done.
+/// The memory that does not shrink with the slices: the decoding, the moves, and a bit for each board.
+fn fixed_memory(id: TableId, moves: &Moves) -> u64 {
+    decoding_memory(id) + (moves.bytes() + 8 * id.columns().div_ceil(64) * id.rows()) as u64
+}
+
+/// The further memory of one slice that has all rows.
+fn all_rows_memory(id: TableId) -> u64 {
+    let keys = size_of::<Key>() * id.columns();
+    let edges = size_of::<Edge>() * 4 * (usize::from(id.seeds()) + 1);
+    (id.rows() * (keys + edges + size_of::<Mutex<&[u8]>>())) as u64
+}
+
+/// The memory that the smallest slices take.
+pub fn least_memory(id: TableId) -> u64 {
+    fixed_memory(id, &Moves::new(id)) + all_rows_memory(id).div_ceil(MOST_SLICES)
+}
+
+/// Checks all entries of the table in `files`, in `memory` bytes, which are at least [`least_memory`].
+/// `progress` is told each share that is done.
 pub fn check(
     dir: &std::path::Path,
     files: &[TableFile; 2],
@@ -70,16 +85,12 @@ pub fn check(
     let lower = id.lower().map(|lower| open_files(dir, lower).map(|[values, _]| values)).collect::<Result<_, _>>()?;
     let moves = Moves::new(id);
     if let Some(board) = moves.check_sample(SAMPLE, &mut fastrand::Rng::new()) {
-        let position = position_of(board);
+        let position = even_position(board);
         return Err(files[0]
             .damaged(format!("it cannot be checked: this program sows wrongly in {position}; please report this")));
     }
     let (words, width) = (id.columns().div_ceil(64), id.columns());
-    let fixed =
-        FIXED_BYTES + moves.bytes() + 8 * words * id.rows() + rayon::current_num_threads() * 3 * GROUP * SIDE * width;
-    let a_row =
-        size_of::<Key>() * width + size_of::<Edge>() * 4 * (usize::from(id.seeds()) + 1) + size_of::<Mutex<&[u8]>>();
-    let slices = (id.rows() * a_row).div_ceil((memory as usize).saturating_sub(fixed).max(1)).min(MOST_SLICES);
+    let slices = all_rows_memory(id).div_ceil(memory.saturating_sub(fixed_memory(id, &moves)).max(1)) as usize;
     let rows = id.rows().div_ceil(slices);
     let share = |part: f64| progress(part / (2 * id.rows().div_ceil(rows)) as f64);
     let check = Check { id, files, lower, moves, probes: Tablebase::open(dir)?, doubt: false.into(), progress: &share };
@@ -97,7 +108,7 @@ pub fn check(
         check.confirm(row, |column| matched[column / 64] >> (column % 64) & 1 == 0)?;
     }
     let summary = &files[0].header().summary;
-    let longest = check_board(&Probes(&check.probes), files, &board_at(id, summary.longest))?;
+    let longest = check_board(&Probes(&check.probes), files, &id.board_at(summary.longest))?;
     if check.doubt.into_inner() {
         Err(files[0].damaged("its entries do not all follow from their successors".into()))
     } else if histogram[..DISTANCES] != summary.distances || usize::from(longest) != summary.longest_distance() {

@@ -5,9 +5,8 @@
 //! no value can rest on a cycle.
 
 use super::missing;
-use crate::stats::position_of;
 use kauri_rules::{Board, Outcome, Value};
-use kauri_tablebase::{Kind, TableError, TableFile, TableId, Tablebase};
+use kauri_tablebase::{Kind, Lookup, TableError, TableFile, TableId, Tablebase, even_position};
 
 /// Entries read as any program reads them.
 pub struct Probes<'a>(pub &'a Tablebase);
@@ -97,5 +96,5 @@ pub fn check_board(entries: &Probes, files: &[TableFile; 2], board: &Board) -> R
 
 fn name(board: &Board) -> String {
     let passed = if board.must_pass() { "South's pass into " } else { "" };
-    format!("{passed}position {}", position_of(*board))
+    format!("{passed}position {}", even_position(*board))
 }

@@ -5,11 +5,11 @@ mod entry;
 mod moves;
 
 use crate::published;
-use crate::stats::board_at;
 use entry::{Probes, check_board};
+use kauri_rules::shown;
 use kauri_system::free_memory;
 use kauri_tablebase::{
-    FileFault, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, Tablebase, add_hashes, bands, shown,
+    FileFault, Header, Kind, Plane, SIDE, Summary, TableError, TableFile, TableId, Tablebase, add_hashes, bands,
 };
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -20,6 +20,16 @@ const SWEEP: usize = 256;
 const FALLBACK_MEMORY: u64 = 4 << 30;
 /// Bands that are decoded together.
 const GROUP: usize = 16;
+
+/// The program and its models.
+const FIXED_MEMORY: usize = 40 << 20;
+/// The decoded blocks that probes keep, and the pages of the files that they touch before those are given back.
+const SAMPLE_MEMORY: u64 = 128 << 20;
+
+/// What it takes to decode a table on the current rayon pool.
+fn decoding_memory(id: TableId) -> u64 {
+    (FIXED_MEMORY + rayon::current_num_threads() * 3 * GROUP * SIDE * id.columns()) as u64
+}
 
 /// The rows of some bands, one after the other.
 struct Decoded {
@@ -92,6 +102,15 @@ pub(crate) fn check_unfinished(path: &Path, header: &Header) -> Result<(), Table
     check_checksums(&TableFile::open_unfinished(path, header)?)
 }
 
+/// Checks that a file that was just written has this header, and passes every checksum.
+pub(crate) fn check_written(path: &Path, header: &Header) -> Result<(), TableError> {
+    let file = TableFile::open_at(path.to_owned(), header.id, header.kind)?;
+    if file.header() != header {
+        return Err(file.damaged("its header is not the one that was written".into()));
+    }
+    check_checksums(&file)
+}
+
 /// How far to check a table's entries against the rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
@@ -126,14 +145,30 @@ pub struct Verdict {
 pub struct Verifier {
     dir: PathBuf,
     depth: Depth,
-    memory: u64,
+    preferred_memory: u64,
+    most_memory: Option<u64>,
 }
 
 impl Verifier {
-    /// A deep check takes up to `memory` bytes; by default, two thirds of what is free.
+    /// A check takes up to `memory` bytes. By default that is two thirds of what is free, or all of it if need be.
     pub fn new(dir: &Path, depth: Depth, memory: Option<u64>) -> Verifier {
-        let memory = memory.or(free_memory().map(|free| free / 3 * 2)).unwrap_or(FALLBACK_MEMORY);
-        Verifier { dir: dir.to_owned(), depth, memory }
+        let free = free_memory();
+        let preferred_memory = memory.or(free.map(|free| free / 3 * 2)).unwrap_or(FALLBACK_MEMORY);
+        Verifier { dir: dir.to_owned(), depth, preferred_memory, most_memory: memory.or(free) }
+    }
+
+    /// The most memory that a check may take, if known.
+    pub fn most_memory(&self) -> Option<u64> {
+        self.most_memory
+    }
+
+    /// The least memory in which a table can be checked.
+    pub fn least_memory(&self, id: TableId) -> u64 {
+        match self.depth {
+            Depth::Files => decoding_memory(id),
+            Depth::Sample { .. } => decoding_memory(id) + SAMPLE_MEMORY,
+            Depth::Deep => deep::least_memory(id),
+        }
     }
 
     /// The tables that have a file here, and those below them, which ought to have.
@@ -171,8 +206,20 @@ impl Verifier {
         }
     }
 
-    /// Checks one table.
-    pub fn check(&self, id: TableId, progress: &(dyn Fn(u64) + Sync)) -> Verdict {
+    /// Checks one table. An error says that the check could not be made, for want of memory.
+    pub fn check(&self, id: TableId, progress: &(dyn Fn(u64) + Sync)) -> Result<Verdict, TableError> {
+        let least = self.least_memory(id);
+        if self.most_memory.is_some_and(|most| most < least) {
+            return Err(FileFault::NoMemory(least as usize).at(&Kind::Values.path(&self.dir, id), id));
+        }
+        let mut verdict = self.find_faults(id, self.preferred_memory.max(least), progress);
+        match verdict.faults.iter().position(TableError::is_want_of_memory) {
+            Some(at) => Err(verdict.faults.swap_remove(at)),
+            None => Ok(verdict),
+        }
+    }
+
+    fn find_faults(&self, id: TableId, memory: u64, progress: &(dyn Fn(u64) + Sync)) -> Verdict {
         let mut verdict =
             Verdict { faults: Vec::new(), hash: None, published: published::hash(id).is_some(), boards_checked: 0 };
         let mut readable = Vec::new();
@@ -188,7 +235,7 @@ impl Verifier {
             Err(fault) => return Verdict { faults: vec![fault], ..verdict },
         };
         verdict.hash = Some(found.hash_text());
-        match self.check_rules(&files, progress) {
+        match self.check_rules(&files, memory, progress) {
             Ok(boards) => verdict.boards_checked = boards,
             Err(fault) => verdict.faults.push(fault),
         }
@@ -202,13 +249,18 @@ impl Verifier {
     }
 
     /// Returns the number of boards checked.
-    fn check_rules(&self, files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<u64, TableError> {
+    fn check_rules(
+        &self,
+        files: &[TableFile; 2],
+        memory: u64,
+        progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<u64, TableError> {
         let id = files[0].header().id;
         match self.depth {
             Depth::Files => Ok(0),
             Depth::Deep => {
                 let progress = |share: f64| progress((share * (DEEP_COST * id.boards()) as f64) as u64);
-                deep::check(&self.dir, files, self.memory, &progress).map(|()| id.boards())
+                deep::check(&self.dir, files, memory, &progress).map(|()| id.boards())
             }
             Depth::Sample { boards, seed } => {
                 let tables = Tablebase::open(&self.dir)?;
@@ -216,8 +268,9 @@ impl Verifier {
                     let mut rng = fastrand::Rng::with_seed(seed ^ (batch as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
                     let count = (boards - 256 * batch as u64).min(256);
                     for _ in 0..count {
-                        check_board(&Probes(&tables), files, &board_at(id, rng.u64(..id.boards())))?;
+                        check_board(&Probes(&tables), files, &id.board_at(rng.u64(..id.boards())))?;
                     }
+                    tables.release_pages();
                     progress(SAMPLE_COST * count);
                     Ok(())
                 })?;

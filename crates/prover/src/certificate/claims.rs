@@ -25,8 +25,16 @@ pub struct Claims<W> {
 
 impl<W: Write> Claims<W> {
     pub fn new(out: W, winner: Side, max_claim: usize) -> Claims<W> {
-        let (claimed, finished, letters, visited, positions) = Default::default();
-        Claims { out, winner, max_claim, claimed, finished, letters, visited, positions }
+        Claims {
+            out,
+            winner,
+            max_claim,
+            claimed: Default::default(),
+            finished: Default::default(),
+            letters: Vec::new(),
+            visited: 0,
+            positions: 0,
+        }
     }
 
     /// Collects the winner's moves. If the claim gets too large, the error lists the finished parts beside the path.
@@ -60,7 +68,8 @@ impl<W: Write> Claims<W> {
     pub fn write(&mut self, position: &Position, strategy: &Strategy) -> io::Result<()> {
         loop {
             // A set that has grown large is slow to clear for each small claim.
-            (self.finished, self.visited) = Default::default();
+            self.finished = Default::default();
+            self.visited = 0;
             self.letters.clear();
             let Err(parts) = self.walk(position, strategy) else { break };
             for part in parts {

@@ -9,14 +9,14 @@ mod strategy;
 #[cfg(test)]
 mod tests;
 
-use crate::host::OrFlag;
+use crate::host::Stoppable;
 use crate::node::Node;
 use crate::solve::{LOCK, Proved, Resources, Tree};
 use claims::{Claims, MAX_CLAIM};
 use foldhash::{HashMap, HashSet};
 use kauri_rules::{Outcome, Position};
+use std::cell::RefCell;
 use std::io::{self, Write};
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex};
 use strategy::{Extractor, Failure, Strategy};
 
@@ -32,8 +32,10 @@ pub enum CertificateError {
     Unproved,
     /// The clock was up.
     Stopped,
-    /// Proving the tree below this position again gave another result.
-    Refuted(Position),
+    /// Proving this position of the tree again gave another result.
+    Refuted(Node),
+    /// The tables give this position as won, but no way was found to force the end. The win may rest on endless play.
+    Endless(Node),
     /// Writing failed.
     Io(io::Error),
 }
@@ -51,6 +53,27 @@ pub struct CertificateProgress {
     pub share: f64,
     /// The undecided positions of the claims so far.
     pub positions: u64,
+    /// The winner's moves that are found for the next claim.
+    pub moves_in_hand: u64,
+}
+
+/// How a certificate is cut up.
+#[derive(Clone, Copy)]
+struct Sizes {
+    /// The nodes of a part's leaves.
+    part_nodes: u64,
+    /// The positions of a claim.
+    claim: usize,
+}
+
+impl From<Failure> for CertificateError {
+    fn from(failure: Failure) -> CertificateError {
+        match failure {
+            Failure::Stopped => CertificateError::Stopped,
+            Failure::Refuted(node) => CertificateError::Refuted(node),
+            Failure::Endless(node) => CertificateError::Endless(node),
+        }
+    }
 }
 
 struct Part {
@@ -117,7 +140,7 @@ impl Tree {
         out: impl Write,
         report: &mut dyn FnMut(CertificateProgress),
     ) -> Result<(), CertificateError> {
-        self.write_in_claims(position, resources, out, (PART_NODES, MAX_CLAIM), report)
+        self.write_in_claims(position, resources, out, Sizes { part_nodes: PART_NODES, claim: MAX_CLAIM }, report)
     }
 
     fn write_in_claims(
@@ -125,39 +148,56 @@ impl Tree {
         position: &Position,
         resources: &Resources,
         mut out: impl Write,
-        (part_nodes, max_claim): (u64, usize),
+        sizes: Sizes,
         report: &mut dyn FnMut(CertificateProgress),
     ) -> Result<(), CertificateError> {
         let root = self.proved(&Node::new(position)).ok_or(CertificateError::Unproved)?;
-        let (mut parts, mut top) = Default::default();
-        self.outline(position, part_nodes, &mut HashSet::default(), &mut parts, &mut top);
+        let mut parts = Vec::new();
+        let mut top = Strategy::default();
+        self.outline(position, sizes.part_nodes, &mut HashSet::default(), &mut parts, &mut top);
         out.write_all(b"kauri-certificate 1\n")?;
-        let mut claims = Claims::new(out, root.proof.outcome().winner(position.to_move()), max_claim);
-        let (total, mut done) = (parts.iter().map(|part| part.nodes as f64 + 1.0).sum::<f64>(), 0.0);
-        for_each_strategy(self, &parts, resources, |part, strategy| {
-            claims.write(&part.position, strategy)?;
-            done += part.nodes as f64 + 1.0;
-            report(CertificateProgress { share: done / total, positions: claims.positions });
+        let mut claims = Claims::new(out, root.proof.outcome().winner(position.to_move()), sizes.claim);
+        let total: f64 = parts.iter().map(|part| part.nodes as f64 + 1.0).sum();
+        let mut progress = CertificateProgress { share: 0.0, positions: 0, moves_in_hand: 0 };
+        for_each_strategy(self, &parts, resources, |step| {
+            match step {
+                Step::Growing(moves) => progress.moves_in_hand = moves as u64,
+                Step::Found(part, strategy) => {
+                    claims.write(&part.position, strategy)?;
+                    let share = progress.share + (part.nodes as f64 + 1.0) / total;
+                    progress = CertificateProgress { share, positions: claims.positions, moves_in_hand: 0 };
+                }
+            }
+            report(progress);
             Ok(())
         })?;
         if parts.last().is_none_or(|last| last.position != *position) {
             claims.write(position, &top)?;
         }
-        report(CertificateProgress { share: 1.0, positions: claims.positions });
+        report(CertificateProgress { share: 1.0, positions: claims.positions, moves_in_hand: 0 });
         Ok(claims.out.write_all(b"end\n")?)
     }
 }
 
-/// Calls `write` on this thread with the strategy of each part, in order. All threads find the strategies.
+/// What the calling thread is told.
+enum Step<'a> {
+    /// The strategy that it is working on has this many moves.
+    Growing(usize),
+    /// The strategy of the next part.
+    Found(&'a Part, &'a Strategy),
+}
+
+/// Calls `tell` on this thread with the strategy of each part, in order. All threads find the strategies.
 fn for_each_strategy(
     tree: &Tree,
     parts: &[Part],
     resources: &Resources,
-    mut write: impl FnMut(&Part, &Strategy) -> io::Result<()>,
+    tell: impl FnMut(Step) -> io::Result<()>,
 ) -> Result<(), CertificateError> {
-    let clock = OrFlag(resources.clock, false.into());
-    let resources = &Resources { clock: &clock, ..*resources };
-    let (queue, changed) = (Mutex::new(Queue::default()), Condvar::new());
+    let clock = Stoppable::new(resources.clock);
+    let resources = &Resources { clock: &clock, threads: resources.threads.clamp(1, parts.len().max(1)), ..*resources };
+    let queue = Mutex::new(Queue::default());
+    let changed = Condvar::new();
     // Works on one part, or waits for a change if it cannot, unless `done` says that there is no need.
     let step = |extractor: &mut Extractor, done: &dyn Fn(&Queue) -> bool| {
         let mut guard = queue.lock().expect(LOCK);
@@ -165,7 +205,7 @@ fn for_each_strategy(
             return false;
         }
         let at = guard.taken;
-        if at == parts.len() || at >= guard.written + AHEAD * resources.threads.max(1) {
+        if at == parts.len() || at >= guard.written + AHEAD * resources.threads {
             drop(changed.wait(guard).expect(LOCK));
             return true;
         }
@@ -177,11 +217,13 @@ fn for_each_strategy(
         true
     };
     let helper = || {
-        let mut extractor = Extractor::new(tree, resources);
-        while step(&mut extractor, &|_| clock.1.load(Relaxed)) {}
+        let mut extractor = Extractor::new(tree, resources, &|_| {});
+        while step(&mut extractor, &|_| clock.is_stopped()) {}
     };
     let writer = || {
-        let mut extractor = Extractor::new(tree, resources);
+        let tell = RefCell::new(tell);
+        let on_growth = |moves| drop(tell.borrow_mut()(Step::Growing(moves)));
+        let mut extractor = Extractor::new(tree, resources, &on_growth);
         let result = parts.iter().enumerate().try_for_each(|(at, part)| {
             while step(&mut extractor, &|queue| queue.ready.contains_key(&at)) {}
             let mut guard = queue.lock().expect(LOCK);
@@ -189,14 +231,10 @@ fn for_each_strategy(
             guard.written += 1;
             drop(guard);
             changed.notify_all();
-            match strategy {
-                Ok(strategy) => Ok(write(part, &strategy)?),
-                Err(Failure::Stopped) => Err(CertificateError::Stopped),
-                Err(Failure::Refuted) => Err(CertificateError::Refuted(part.position)),
-            }
+            Ok(tell.borrow_mut()(Step::Found(part, &strategy?))?)
         });
         let _guard = queue.lock().expect(LOCK);
-        clock.1.store(true, Relaxed);
+        clock.stop();
         changed.notify_all();
         result
     };

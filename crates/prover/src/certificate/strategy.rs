@@ -1,7 +1,8 @@
 //! Spelling out a win: a move for every position that the loser can steer to, down to the end of the game.
 
-use crate::host::{Endgames, NoTables, Within};
-use crate::node::Node;
+use crate::host::{Endgames, JobClock, NoTables};
+use crate::net::Net;
+use crate::node::{Edge, Node};
 use crate::proof::Proof;
 use crate::proof::hash::HashTable;
 use crate::proof_map::ProofMap;
@@ -12,8 +13,18 @@ use crate::tactics;
 use foldhash::{HashMap, HashSet};
 use kauri_rules::Outcome;
 
-/// The search for a way round a table, whose own strategies are long.
-const SHORTCUT_NODES: u64 = 50_000;
+fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
+static SHORT: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("SHORT", 7.0));
+static NODES: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("NODES", 2000.0));
+static REUSE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("REUSE", 1.0));
+static FRESH: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("FRESH", 0.0));
+
+/// A win in the tables may rest on endless play. So a search for a way to its end gives up after this many nodes, and
+/// [`NODES_A_LEAF_NODE`] more for each that the leaf took to solve.
+const MOST_NODES: u64 = 20_000_000;
+const NODES_A_LEAF_NODE: u64 = 20;
 
 /// The winner's pit, by [`Node::number`]. Positions won within three plies are left out, as [`tactics::short`] has them.
 ///
@@ -24,8 +35,28 @@ pub type Strategy = HashMap<u128, u8>;
 #[derive(Clone, Copy, Debug)]
 pub enum Failure {
     Stopped,
-    /// A search proves that the side which should win loses.
-    Refuted,
+    /// A search proves that the side which should win loses. This is the leaf of the tree above it.
+    Refuted(Node),
+    /// No way was found to force the end from this position, which the tables give as won.
+    Endless(Node),
+}
+
+/// Where a search's proofs may end.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Reach {
+    /// At the end of the game.
+    End,
+    /// Also where the tables' distances take over.
+    Tables,
+}
+
+/// Where a search keeps its proofs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Keeping {
+    /// In a hash table. They can lead in a circle, after it has dropped some and they were found again.
+    Hashed,
+    /// In a map that forgets none, so they cannot.
+    Exact,
 }
 
 /// Where the winner's moves come from.
@@ -33,104 +64,218 @@ pub enum Failure {
 enum Guide {
     /// The tree, down to its leaves.
     Tree,
-    /// Proofs, which may end in the tables or not. A hash table's can lead in a circle, after it has dropped some and
-    /// they were found again; `exact` ones cannot.
-    Search { tables: bool, exact: bool },
-    /// The tables' distances. It holds the seeds at which a search last failed to do without them.
-    Tables(u8),
+    /// The proofs of a search.
+    Search(Reach, Keeping),
+    /// The tables' distances.
+    Distances,
+}
+
+/// A winning move, and the guide for what follows it.
+struct Choice {
+    pit: u8,
+    guide: Guide,
+}
+
+/// The tables' wins for the side that the net favours. Only that side has distances to lead it to the next capture.
+struct FavouredWins<'a>(&'a dyn Endgames);
+
+impl Endgames for FavouredWins<'_> {
+    fn covers(&self, cowries: u8, seeds: u8) -> bool {
+        self.0.covers(cowries, seeds)
+    }
+
+    fn outcome(&self, node: &Node) -> Option<Outcome> {
+        let value = self.0.value(node)?;
+        Some(value.outcome(node.lead)).filter(|&outcome| outcome == value.outcome(0))
+    }
+}
+
+#[derive(Default)]
+struct Stores {
+    hashed: Option<HashTable>,
+    exact: ProofMap,
 }
 
 pub struct Extractor<'a> {
     tree: &'a Tree,
     resources: &'a Resources<'a>,
-    /// Without tables, and with them.
-    hashes: [Option<HashTable>; 2],
-    exact: [ProofMap; 2],
+    /// Is told the size of the strategy now and then.
+    on_growth: &'a dyn Fn(usize),
+    /// By [`Reach`].
+    stores: [Stores; 2],
     strategy: Strategy,
     path: HashSet<(u128, Guide)>,
+    /// The leaf of the tree that the walk is below.
+    leaf: Option<Node>,
 }
 
-fn search(store: &mut impl ProofStore, tables: &dyn Endgames, clock: &Within, node: &Node) -> Option<Proof> {
+fn search(store: &mut impl ProofStore, tables: &dyn Endgames, clock: &JobClock, node: &Node) -> Option<Proof> {
     store.proof(&store.key(node)).or_else(|| Search::new(node, store, tables, clock, 1).prove())
 }
 
+/// The logarithm of the size that the network expects of a proof that the mover gets `outcome`.
+fn guessed_size(node: &Node, outcome: Outcome) -> f32 {
+    let guess = node.decided().is_none().then(|| Net::built_in().guess(node, 0).ok()).flatten();
+    guess.map_or(0.0, |guess| if outcome == Outcome::Win { guess.win } else { guess.loss })
+}
+
 impl<'a> Extractor<'a> {
-    pub fn new(tree: &'a Tree, resources: &'a Resources<'a>) -> Extractor<'a> {
-        let (hashes, exact, strategy, path) = Default::default();
-        Extractor { tree, resources, hashes, exact, strategy, path }
+    pub fn new(tree: &'a Tree, resources: &'a Resources<'a>, on_growth: &'a dyn Fn(usize)) -> Extractor<'a> {
+        Extractor {
+            tree,
+            resources,
+            on_growth,
+            stores: Default::default(),
+            strategy: Strategy::default(),
+            path: HashSet::default(),
+            leaf: None,
+        }
     }
 
     /// The strategy from `node`, where the mover has `outcome`. It depends on nothing that was asked before.
     pub fn strategy(&mut self, node: &Node, outcome: Outcome) -> Result<Strategy, Failure> {
-        self.hashes.iter_mut().flatten().for_each(HashTable::clear);
-        (self.exact, self.strategy, self.path) = Default::default();
+        for stores in &mut self.stores {
+            stores.hashed.iter_mut().for_each(HashTable::clear);
+            stores.exact = ProofMap::default();
+        }
+        self.strategy.clear();
+        self.path.clear();
+        self.leaf = None;
         self.walk(node, outcome, Guide::Tree)?;
         Ok(std::mem::take(&mut self.strategy))
     }
 
-    /// `None` if `nodes` are too few.
-    fn prove(
-        &mut self,
-        node: &Node,
-        outcome: Outcome,
-        (tables, exact): (bool, bool),
-        nodes: u64,
-    ) -> Result<Option<Proof>, Failure> {
-        let (which, clock) = (usize::from(tables), Within(nodes, self.resources.clock));
-        let tables = if tables { self.resources.tables } else { &NoTables };
-        let proof = match exact {
-            true => search(&mut self.exact[which], tables, &clock, node),
-            false => search(self.hashes[which].get_or_insert_with(self.resources.new_hash), tables, &clock, node),
+    fn refuted(&self, node: &Node) -> Failure {
+        Failure::Refuted(self.leaf.unwrap_or(*node))
+    }
+
+    /// The proof that the mover wins; `None` if `nodes` are too few.
+    fn prove(&mut self, node: &Node, reach: Reach, keeping: Keeping, nodes: u64) -> Result<Option<Proof>, Failure> {
+        let clock = JobClock { nodes, whole: self.resources.clock };
+        let tables: &dyn Endgames = match reach {
+            Reach::End => &NoTables,
+            Reach::Tables => &FavouredWins(self.resources.tables),
+        };
+        let stores = &mut self.stores[reach as usize];
+        let proof = match keeping {
+            Keeping::Hashed => search(stores.hashed.get_or_insert_with(self.resources.new_hash), tables, &clock, node),
+            Keeping::Exact => search(&mut stores.exact, tables, &clock, node),
         };
         match proof {
-            Some(proof) if proof.outcome() != outcome => Err(Failure::Refuted),
+            Some(proof) if proof.outcome() == Outcome::Loss => Err(self.refuted(node)),
             None if self.resources.clock.is_up(0) => Err(Failure::Stopped),
             proof => Ok(proof),
         }
     }
 
-    /// The winning pit, and the guide for what follows it.
-    fn choose(&mut self, node: &Node, guide: Guide) -> Result<(u8, Guide), Failure> {
-        let without_tables = Guide::Search { tables: false, exact: false };
+    fn choose_by_search(&mut self, node: &Node, reach: Reach, keeping: Keeping) -> Result<Choice, Failure> {
+        let leaf_nodes = self.leaf.and_then(|leaf| self.tree.proved(&leaf)?.leaf).unwrap_or(0);
+        let nodes = match reach {
+            Reach::End => u64::MAX,
+            Reach::Tables => leaf_nodes.saturating_mul(NODES_A_LEAF_NODE).saturating_add(MOST_NODES),
+        };
+        let proof = self.prove(node, reach, keeping, nodes)?.ok_or(Failure::Endless(*node))?;
+        match proof.winning_pit() {
+            Some(pit) => Ok(Choice { pit, guide: Guide::Search(reach, keeping) }),
+            None => self.choose_by_distance(node),
+        }
+    }
+
+    /// Whether the strategy so far covers all that can follow a move.
+    fn is_spelled_out(&self, edge: &Edge) -> bool {
+        let is_won = |node: &Node| {
+            self.strategy.contains_key(&node.number())
+                || tactics::short(node).is_some_and(|proof| proof.outcome() == Outcome::Win)
+        };
+        let loses = |reply: Edge| !reply.again && is_won(&reply.node);
+        if edge.again { is_won(&edge.node) } else { edge.node.edges().all(loses) }
+    }
+
+    fn open_replies(&self, edge: &Edge) -> f32 {
+        let size = |node: &Node| {
+            if self.strategy.contains_key(&node.number()) {
+                0.0
+            } else {
+                (guessed_size(node, Outcome::Win) * *FRESH).exp()
+            }
+        };
+        if edge.again {
+            size(&edge.node)
+        } else {
+            edge.node
+                .edges()
+                .map(
+                    |reply| {
+                        if reply.again { guessed_size(&reply.node, Outcome::Loss).exp() } else { size(&reply.node) }
+                    },
+                )
+                .sum()
+        }
+    }
+
+    fn choose_by_distance(&mut self, node: &Node) -> Result<Choice, Failure> {
+        if *REUSE > 0.0
+            && let Some(edge) = node.edges().find(|edge| self.is_spelled_out(edge))
+        {
+            return Ok(Choice { pit: edge.pit, guide: Guide::Distances });
+        }
+        // The tables play for the last seed, so a search finds smaller proofs wherever it finds any.
+        if guessed_size(node, Outcome::Win) < *SHORT
+            && self.prove(node, Reach::End, Keeping::Hashed, *NODES as u64)?.is_some()
+        {
+            return self.choose_by_search(node, Reach::End, Keeping::Hashed);
+        }
+        let tables = self.resources.tables;
+        if tables.value(node).is_some_and(|value| !value.is_favourable()) {
+            return self.choose_by_search(node, Reach::Tables, Keeping::Hashed);
+        }
+        let mut edges: Vec<Edge> = node.edges().collect();
+        if *FRESH > 0.0 {
+            edges.sort_by_cached_key(|edge| self.open_replies(edge).to_bits());
+        } else {
+            edges.sort_by_cached_key(|edge| guessed_size(&edge.node, edge.turn(Outcome::Win)).to_bits());
+        }
+        match edges.iter().find(|edge| tables.hurries(node, edge.pit)) {
+            Some(edge) => Ok(Choice { pit: edge.pit, guide: Guide::Distances }),
+            // The distances are missing, or a smaller table is.
+            None => self.choose_by_search(node, Reach::End, Keeping::Hashed),
+        }
+    }
+
+    fn choose(&mut self, node: &Node, guide: Guide) -> Result<Choice, Failure> {
         match guide {
-            Guide::Tree => Ok((self.tree.proved(node).and_then(|proved| proved.pit).ok_or(Failure::Refuted)?, guide)),
-            Guide::Search { tables, exact } => {
-                match self.prove(node, Outcome::Win, (tables, exact), u64::MAX)?.and_then(|proof| proof.winning_pit()) {
-                    Some(pit) => Ok((pit, guide)),
-                    None if tables => self.choose(node, Guide::Tables(u8::MAX)),
-                    None => Err(Failure::Refuted),
-                }
+            Guide::Tree => {
+                let pit = self.tree.proved(node).and_then(|proved| proved.pit).ok_or(Failure::Refuted(*node))?;
+                Ok(Choice { pit, guide })
             }
-            Guide::Tables(tried_at) => {
-                let shortcut =
-                    tried_at != node.seeds && self.prove(node, Outcome::Win, (false, false), SHORTCUT_NODES)?.is_some();
-                // A winner whom the net does not favour has no distance to lower, and has to search.
-                match (!shortcut).then(|| self.resources.tables.hurrying_pit(node)).flatten() {
-                    Some(pit) => Ok((pit, Guide::Tables(node.seeds))),
-                    None => self.choose(node, without_tables),
-                }
-            }
+            Guide::Search(reach, keeping) => self.choose_by_search(node, reach, keeping),
+            Guide::Distances => self.choose_by_distance(node),
         }
     }
 
     fn walk(&mut self, node: &Node, outcome: Outcome, mut guide: Guide) -> Result<(), Failure> {
         if guide == Guide::Tree && self.tree.proved(node).is_none_or(|proved| proved.leaf.is_some()) {
-            guide = Guide::Search { tables: self.resources.tables.covers(node.board.cowrie_count(), 0), exact: false };
+            let has_tables = self.resources.tables.covers(node.board.cowrie_count(), 0);
+            guide = Guide::Search(if has_tables { Reach::Tables } else { Reach::End }, Keeping::Hashed);
+            self.leaf = Some(*node);
         }
         let number = node.number();
         if let Some(proof) = tactics::short(node) {
-            return if proof.outcome() == outcome { Ok(()) } else { Err(Failure::Refuted) };
+            return if proof.outcome() == outcome { Ok(()) } else { Err(self.refuted(node)) };
         } else if outcome == Outcome::Loss {
             return node.edges().try_for_each(|edge| self.walk(&edge.node, edge.turn(outcome), guide));
         } else if self.strategy.contains_key(&number) {
             return Ok(());
-        } else if self.strategy.len().is_multiple_of(64) && self.resources.clock.is_up(0) {
-            return Err(Failure::Stopped);
+        } else if self.strategy.len().is_multiple_of(64) {
+            (self.on_growth)(self.strategy.len());
+            if self.resources.clock.is_up(0) {
+                return Err(Failure::Stopped);
+            }
         }
-        let (pit, guide) = self.choose(node, guide)?;
+        let Choice { pit, guide } = self.choose(node, guide)?;
         if !self.path.insert((number, guide)) {
-            let Guide::Search { tables, exact: false } = guide else { return Err(Failure::Refuted) };
-            return self.walk(node, outcome, Guide::Search { tables, exact: true });
+            let Guide::Search(reach, Keeping::Hashed) = guide else { return Err(Failure::Endless(*node)) };
+            return self.walk(node, outcome, Guide::Search(reach, Keeping::Exact));
         }
         let edge = node.play(pit.into());
         self.walk(&edge.node, edge.turn(outcome), guide)?;

@@ -25,9 +25,13 @@ fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims()
     let counts = [1_000_000, 300].map(|max_claim| {
         let [alone, shared] = [1, 3].map(|threads| {
             let (mut text, mut positions) = (Vec::new(), 0);
-            tree.write_in_claims(&position, &resources(threads), &mut text, (2000, max_claim), &mut |so_far| {
-                positions = so_far.positions
-            })
+            tree.write_in_claims(
+                &position,
+                &resources(threads),
+                &mut text,
+                super::Sizes { part_nodes: 2000, claim: max_claim },
+                &mut |so_far| positions = so_far.positions,
+            )
             .unwrap();
             (text, positions)
         });

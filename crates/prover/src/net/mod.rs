@@ -64,6 +64,11 @@ mod tests {
 
     #[test]
     fn the_vector_paths_equal_the_plain_ones() {
+        if !vector::has_avx2() {
+            // The test runner hides what `eprintln!` writes.
+            let skipped = b"SKIPPED, for want of AVX2: the comparison of the network's vector paths\n";
+            return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
+        }
         let (net, mut rng) = (Net::built_in(), fastrand::Rng::with_seed(3));
         for _ in 0..100_000 {
             let (node, uncovered) = (Node::new(&random_position(&mut rng, 60, 12)), rng.u8(..8));
@@ -73,12 +78,9 @@ mod tests {
             }
             let plain = net.guess_plain(&node, uncovered);
             assert_eq!(net.guess(&node, uncovered), plain);
-            if vector::has_avx2() {
-                // SAFETY: the processor has the features.
-                let found =
-                    unsafe { (vector::guess_avx2(net, &node, uncovered), lookahead_avx2::replies(&board, need)) };
-                assert_eq!(found, (plain, lookahead::replies(&board, need)), "{node:?}");
-            }
+            // SAFETY: the processor has the features.
+            let found = unsafe { (vector::guess_avx2(net, &node, uncovered), lookahead_avx2::replies(&board, need)) };
+            assert_eq!(found, (plain, lookahead::replies(&board, need)), "{node:?}");
         }
     }
 }

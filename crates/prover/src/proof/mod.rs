@@ -155,6 +155,11 @@ impl MoveProof {
         self.0.within
     }
 
+    /// As [`Proof::via_tables`].
+    pub fn via_tables(&self) -> bool {
+        self.0.via_tables
+    }
+
     /// As [`Proof::length`], this move included.
     #[inline]
     pub fn length(&self) -> (bool, u16) {

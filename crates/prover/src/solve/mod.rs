@@ -6,14 +6,14 @@
 mod forecast;
 mod tree;
 
+pub(crate) use forecast::forecast;
 pub use tree::{Contradiction, Event, Finding, Proved, Tree};
 
-use crate::host::{Clock, Endgames, OrFlag, Within};
+use crate::host::{Clock, Endgames, JobClock, Stoppable};
 use crate::node::Node;
 use crate::proof::hash::HashTable;
 use crate::search::Search;
 use crate::store::ProofStore;
-use forecast::forecast;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, RwLock};
 use tree::{Item, Pick};
@@ -80,8 +80,17 @@ struct Job {
     may_split: bool,
 }
 
+/// A job that the clock ended. Its work is lost.
+#[derive(Clone, Copy, Debug)]
+pub struct CutShort {
+    /// The nodes that it searched.
+    pub nodes: u64,
+    /// The nodes that it needs to be sure of a finding.
+    pub budget: u64,
+}
+
 impl Job {
-    fn run(&self, resources: &Resources, uncovered: u8, hash: &SharedHash) -> Vec<Event> {
+    fn run(&self, resources: &Resources, uncovered: u8, hash: &SharedHash) -> Result<Vec<Event>, CutShort> {
         let Item { size, tried, .. } = self.item;
         if self.may_split && (tried > 0 || size.least() > LARGEST_JOB) {
             let nodes = (FORECAST_SHARE * size.least()).clamp(FORECAST_NODES.0, FORECAST_NODES.1);
@@ -89,27 +98,48 @@ impl Job {
                 let size = forecast(&edge.node, uncovered, nodes);
                 Event { pits: [&self.pits[..], &[edge.pit]].concat(), finding: Finding::Forecast(size.win, size.loss) }
             });
-            return events.collect();
+            return Ok(events.collect());
         }
-        let clock = Within(JOB_NODES.max(tried.saturating_mul(4)), resources.clock);
-        hash.make_room(clock.0, resources.clock);
+        let budget = JOB_NODES.max(tried.saturating_mul(4));
+        let clock = JobClock { nodes: budget, whole: resources.clock };
+        hash.make_room(budget, resources.clock);
         let table = hash.table.read().expect(LOCK);
         let mut store = &*table;
-        let mut search = Search::new(
-            &self.node,
-            &mut store,
-            resources.tables,
-            &clock,
-            if tried > 0 { resources.threads } else { 1 },
-        );
-        let (proof, nodes) = (search.prove(), search.nodes());
+        let threads = if tried > 0 { resources.threads } else { 1 };
+        let mut search = Search::new(&self.node, &mut store, resources.tables, &clock, threads);
+        let proof = search.prove();
+        let nodes = search.nodes();
         hash.uncounted.fetch_add(nodes, Relaxed);
         let finding = match proof {
             Some(proof) => Finding::Proved { outcome: proof.outcome(), pit: proof.winning_pit(), nodes: nodes.max(1) },
-            None if nodes >= clock.0 => Finding::Tried(nodes),
-            None => return Vec::new(),
+            None if nodes >= budget => Finding::Tried(nodes),
+            None => return Err(CutShort { nodes, budget }),
         };
-        vec![Event { pits: self.pits.clone(), finding }]
+        Ok(vec![Event { pits: self.pits.clone(), finding }])
+    }
+}
+
+/// What the threads of [`Tree::solve`] share, under one lock.
+struct Progress<'a> {
+    tree: &'a mut Tree,
+    report: &'a mut (dyn FnMut(&[Event], Status) + Send),
+    running: usize,
+    cut_short: Vec<CutShort>,
+}
+
+impl Progress<'_> {
+    fn finish(&mut self, root: &Node, job: &Job, result: Result<Vec<Event>, CutShort>) {
+        self.tree.item(&job.node).busy = false;
+        self.running -= 1;
+        match result {
+            Ok(events) => {
+                for event in &events {
+                    self.tree.apply(root, event).expect("a job's position is open until the job ends");
+                }
+                (self.report)(&events, self.tree.status(root));
+            }
+            Err(cut_short) => self.cut_short.push(cut_short),
+        }
     }
 }
 
@@ -146,40 +176,46 @@ impl Tree {
     }
 
     /// Works until `root` is proved or the clock is up. `report` gets the findings of each job, one job at a time.
-    ///
-    /// # Panics
-    ///
-    /// If a job contradicts a finding that was given to [`apply`](Self::apply).
-    pub fn solve(&mut self, root: &Node, resources: &Resources, report: &mut (dyn FnMut(&[Event], Status) + Send)) {
+    /// Returns the jobs that were in hand at the end.
+    pub fn solve(
+        &mut self,
+        root: &Node,
+        resources: &Resources,
+        report: &mut (dyn FnMut(&[Event], Status) + Send),
+    ) -> Vec<CutShort> {
         let cowries = root.board.cowrie_count();
         let uncovered = (0..=root.seeds).take_while(|&seeds| resources.tables.covers(cowries, seeds)).count() as u8;
         self.uncovered = uncovered;
         self.settle(root);
-        let clock = OrFlag(resources.clock, self.proved(root).is_some().into());
+        if self.proved(root).is_some() {
+            return Vec::new();
+        }
+        let clock = Stoppable::new(resources.clock);
         let resources = &Resources { clock: &clock, ..*resources };
-        let (shared, finished) = (Mutex::new((self, report, 0)), Condvar::new());
+        let shared = Mutex::new(Progress { tree: self, report, running: 0, cut_short: Vec::new() });
+        let finished = Condvar::new();
         let hash = SharedHash { table: (resources.new_hash)().into(), uncounted: 0.into() };
         let work = || {
-            let mut guard = shared.lock().expect(LOCK);
+            let mut progress = shared.lock().expect(LOCK);
             while !clock.is_up(0) {
-                let (tree, _, running) = &mut *guard;
-                if let Some(job) = tree.next_job(root, *running) {
-                    *running += 1;
-                    drop(guard);
-                    let events = job.run(resources, uncovered, &hash);
-                    guard = shared.lock().expect(LOCK);
-                    let (tree, report, running) = &mut *guard;
-                    (tree.item(&job.node).busy, *running) = (false, *running - 1);
-                    events.iter().for_each(|event| tree.apply(root, event).expect("proofs agree"));
-                    report(&events, tree.status(root));
+                let running = progress.running;
+                if let Some(job) = progress.tree.next_job(root, running) {
+                    progress.running += 1;
+                    drop(progress);
+                    let result = job.run(resources, uncovered, &hash);
+                    progress = shared.lock().expect(LOCK);
+                    progress.finish(root, &job, result);
                     finished.notify_all();
-                } else if tree.proved(root).is_none() {
-                    guard = finished.wait(guard).expect(LOCK);
+                } else if progress.tree.proved(root).is_none() {
+                    progress = finished.wait(progress).expect(LOCK);
                 }
-                clock.1.store(guard.0.proved(root).is_some(), Relaxed);
+                if progress.tree.proved(root).is_some() {
+                    clock.stop();
+                }
             }
         };
         resources.on_threads(work, work);
+        shared.into_inner().expect(LOCK).cut_short
     }
 }
 

@@ -50,6 +50,14 @@ pub struct Proved {
     pub leaf: Option<u64>,
 }
 
+impl Proved {
+    /// The moves that have the position's result: the one that wins, or all from a lost position.
+    pub fn needed_moves(&self) -> impl Iterator<Item = Edge> + use<> {
+        let (is_lost, pit) = (self.proof.outcome() == Outcome::Loss, self.pit);
+        self.proof.node().edges().filter(move |edge| is_lost || pit == Some(edge.pit))
+    }
+}
+
 /// The result of one job, which later runs take on trust.
 struct Reported(Outcome);
 
@@ -114,6 +122,21 @@ impl Tree {
         self.items.values().filter_map(|item| item.proved.as_ref())
     }
 
+    /// The leaves that the proof of a position rests on, each once.
+    pub fn leaves_below(&self, node: &Node) -> Vec<&Proved> {
+        let mut leaves = Vec::new();
+        let mut seen = HashSet::default();
+        let mut waiting = vec![*node];
+        while let Some(node) = waiting.pop() {
+            match self.proved(&node).filter(|_| seen.insert(node)) {
+                Some(proved) if proved.leaf.is_some() => leaves.push(proved),
+                Some(proved) => waiting.extend(proved.needed_moves().map(|edge| edge.node)),
+                None => {}
+            }
+        }
+        leaves
+    }
+
     pub(super) fn item(&mut self, node: &Node) -> &mut Item {
         self.items.entry(*node).or_insert_with(|| Item {
             proved: tactics::short(node).map(|proof| Proved { proof, pit: proof.winning_pit(), leaf: Some(0) }),
@@ -176,11 +199,8 @@ impl Tree {
         let proof = won.or_else(|| Proof::by_every_move(node, &proofs));
         item.proved = proof.map(|proof| Proved { proof, pit: proof.winning_pit(), leaf: None });
         // A failed search shows that the guesses below are too low.
-        let (size, surprise) =
-            (
-                Size::of_moves(sizes.into_iter()),
-                |size: f32| if tried > 0 { 2.0 * size + tried as f32 / 2.0 } else { size },
-            );
+        let surprise = |size: f32| if tried > 0 { 2.0 * size + tried as f32 / 2.0 } else { size };
+        let size = Size::of_moves(sizes.into_iter());
         item.size = Size { win: surprise(size.win), loss: surprise(size.loss) };
     }
 

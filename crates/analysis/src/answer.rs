@@ -1,0 +1,81 @@
+//! Building an [`Analysis`] from the evidence. No other code makes one.
+
+use crate::analysis::{Analysis, Estimate, Horizon, MoveAnalysis, SearchStats, Source};
+use crate::facts::{Facts, MoveFacts};
+use crate::line::Line;
+use crate::rank;
+use kauri_prover::NetBounds;
+use kauri_rules::Outcome;
+
+/// What an answer is built from.
+pub struct Parts<'a> {
+    pub facts: &'a Facts,
+    /// `None` if it is not wanted, or the position is decided or not proved.
+    pub line: Option<&'a Line>,
+    pub net_bounds: Option<NetBounds>,
+    pub search: Option<SearchStats>,
+    pub interrupted: bool,
+    pub complete: bool,
+}
+
+fn move_analysis(m: &MoveFacts) -> MoveAnalysis {
+    let probe = m.known.table();
+    let length = m.known.length();
+    MoveAnalysis {
+        played: m.played,
+        sowing: m.sowing,
+        outcome: m.known.outcome(),
+        value: probe.map(|probe| probe.value),
+        distance: probe.and_then(|probe| probe.distance),
+        within: length.map(|length| length.plies),
+        within_to: length.map(|length| length.to),
+    }
+}
+
+/// Whether the first move is proved to bring a win nearer.
+fn makes_progress(facts: &Facts, first: &MoveFacts) -> bool {
+    if facts.known.is_decided() || first.known.outcome() != Some(Outcome::Win) {
+        return false;
+    }
+    let hurries_by_table = facts
+        .known
+        .table()
+        .is_some_and(|best| best.value.is_favourable() && best.distance.is_some() && first.known.table() == Some(best));
+    first.sowing.captures()
+        || first.known.forced().is_some()
+        || hurries_by_table
+        || first.known.searched().is_some_and(|searched| searched.makes_progress())
+}
+
+pub fn build(parts: Parts) -> Analysis {
+    let facts = parts.facts;
+    let moves = rank::ranked(facts);
+    let conclusion = facts.conclusion();
+    let probe = facts.known.table();
+    let length = conclusion.and_then(|conclusion| conclusion.length);
+    let forced_win = facts.known.forced().filter(|end| end.outcome() == Outcome::Win);
+    let guess = facts.guess.as_ref().filter(|_| conclusion.is_none());
+    let ends_in_tables = length.is_some_and(|length| length.to == Horizon::Table);
+    Analysis {
+        position: facts.position,
+        source: conclusion.map_or(Source::None, |conclusion| conclusion.source),
+        outcome: conclusion.map(|conclusion| conclusion.outcome),
+        value: probe.map(|probe| probe.value),
+        distance: probe.and_then(|probe| probe.distance),
+        moves: moves.iter().map(|m| move_analysis(m)).collect(),
+        line: parts.line.map_or(Vec::new(), |line| line.moves().to_vec()),
+        line_cut_short: parts.line.is_some_and(Line::is_cut_short),
+        within: length.map(|length| length.plies),
+        within_to: length.map(|length| length.to),
+        quickest: forced_win.is_some(),
+        via_tables: ends_in_tables || forced_win.is_some_and(|win| win.may_enter_tables()),
+        progress: moves.first().is_some_and(|first| makes_progress(facts, first)),
+        estimate: guess
+            .zip(moves.first())
+            .map(|(guess, first)| Estimate { centiseeds: guess.centiseeds, suggested: first.played }),
+        net_bounds: parts.net_bounds.map(|bounds| (bounds.low, bounds.high)),
+        search: parts.search,
+        interrupted: parts.interrupted,
+        complete: parts.complete,
+    }
+}

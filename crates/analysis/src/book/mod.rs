@@ -1,0 +1,127 @@
+//! The book: proved positions of the opening, built into the library.
+//!
+//! The file is a sorted list of entries of 18 bytes, so a lookup needs no loading. Numbers have their highest byte first.
+//!
+//! ```text
+//! 16 bytes   the position's `Node::number`
+//! 2 bytes    bits 15..4  the effort of its proof
+//!            bit 3       whether it is a leaf
+//!            bits 2..0   the winning pit, or 7 for a loss
+//! ```
+
+#[cfg(test)]
+mod tests;
+
+use crate::analysis::Source;
+use crate::sources::stored::{Entry, ProofTree, Store};
+use kauri_prover::{Event, Finding, Node, Proved, Tree};
+use kauri_rules::{Outcome, Position};
+use std::collections::HashSet;
+
+const KEY_BYTES: usize = 16;
+const ENTRY_BYTES: usize = KEY_BYTES + 2;
+const EFFORT_SHIFT: u16 = 4;
+const LEAF: u16 = 8;
+const PIT: u16 = 7;
+const LOST: u16 = 7;
+/// About what a leaf takes to prove.
+const LEAF_NODES: u64 = 250_000;
+
+/// Proved positions of the opening.
+#[derive(Clone, Copy)]
+pub struct Book(&'static [[u8; ENTRY_BYTES]]);
+
+impl std::fmt::Debug for Book {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Book({} positions)", self.0.len())
+    }
+}
+
+impl Store for Book {
+    fn source(&self) -> Source {
+        Source::Book
+    }
+
+    fn entry(&self, node: &Node) -> Option<Entry> {
+        let key = node.number().to_be_bytes();
+        let [.., high, low] = self.0[self.0.binary_search_by(|entry| entry[..KEY_BYTES].cmp(&key)).ok()?];
+        let bits = u16::from_be_bytes([high, low]);
+        let pit = (bits & PIT != LOST).then_some(usize::from(bits & PIT));
+        Some(Entry {
+            outcome: Outcome::win_if(pit.is_some()),
+            pit,
+            is_leaf: bits & LEAF != 0,
+            effort: bits >> EFFORT_SHIFT,
+        })
+    }
+}
+
+/// A walk that copies the book's proofs into a tree.
+struct Copying<'a> {
+    book: Book,
+    root: Node,
+    /// The moves from the root.
+    pits: Vec<u8>,
+    tree: &'a mut Tree,
+    seen: HashSet<Node>,
+}
+
+impl Copying<'_> {
+    fn visit(&mut self, node: &Node) {
+        let entry = self.book.entry(node);
+        if self.tree.proved(node).is_some() || (entry.is_none() && !self.pits.is_empty()) || !self.seen.insert(*node) {
+            return;
+        }
+        if let Some(Entry { outcome, pit, is_leaf: true, .. }) = entry {
+            let finding = Finding::Proved { outcome, pit: pit.map(|pit| pit as u8), nodes: LEAF_NODES };
+            let event = Event { pits: self.pits.clone(), finding };
+            return self.tree.apply(&self.root, &event).expect("the position was not proved");
+        }
+        let winning_pit = entry.and_then(|entry| entry.pit);
+        for edge in node.edges().filter(|edge| winning_pit.is_none_or(|pit| pit == usize::from(edge.pit))) {
+            self.pits.push(edge.pit);
+            self.visit(&edge.node);
+            self.pits.pop();
+        }
+        if entry.is_some() {
+            // All that it rests on may have come by other ways, so its moves have to be looked at.
+            self.tree.split(node);
+        }
+    }
+}
+
+impl Book {
+    /// A book with no position.
+    pub const EMPTY: Book = Book(&[]);
+
+    /// The book that is built into the library.
+    pub fn built_in() -> Book {
+        Book(include_bytes!("book.bin").as_chunks().0)
+    }
+
+    /// Whether it has a position.
+    pub fn contains(self, position: &Position) -> bool {
+        self.entry(&Node::new(position)).is_some()
+    }
+
+    /// The file that holds the proved positions of a tree, apart from those that take no search.
+    pub fn encode(tree: &Tree) -> Vec<u8> {
+        let store = ProofTree { tree, source: Source::Work };
+        let encoded = |proved: &Proved| {
+            let node = proved.proof.node();
+            let entry = store.entry(node).filter(|entry| entry.pit.is_some() || entry.outcome == Outcome::Loss)?;
+            let leaf = if entry.is_leaf { LEAF } else { 0 };
+            let bits = entry.effort << EFFORT_SHIFT | leaf | entry.pit.map_or(LOST, |pit| pit as u16);
+            Some([&node.number().to_be_bytes()[..], &bits.to_be_bytes()].concat())
+        };
+        let mut entries: Vec<_> =
+            tree.all_proved().filter(|proved| proved.leaf != Some(0)).filter_map(encoded).collect();
+        entries.sort_unstable();
+        entries.concat()
+    }
+
+    /// Gives `tree` the book's proofs of `root` and of the positions below it.
+    pub fn add_to_tree(self, root: &Node, tree: &mut Tree) {
+        Copying { book: self, root: *root, pits: Vec::new(), tree, seen: HashSet::new() }.visit(root);
+    }
+}

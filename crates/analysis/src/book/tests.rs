@@ -1,0 +1,112 @@
+use super::*;
+use crate::{Analyser, Host, Limits, SolverOptions};
+use kauri_prover::{HashTable, NoTables, NodeLimit, Search};
+
+/// A host with no tables, and a clock that stands still.
+#[derive(Debug)]
+struct Bare;
+
+impl Host for Bare {
+    fn tables(&self) -> &dyn kauri_tablebase::Lookup {
+        &kauri_tablebase::NoTables
+    }
+
+    fn now(&self) -> std::time::Duration {
+        std::time::Duration::ZERO
+    }
+}
+
+fn at(position: &Position) -> Option<Entry> {
+    Book::built_in().entry(&Node::new(position))
+}
+
+/// Every position of the book that the start leads to through the book.
+fn reachable() -> Vec<(Position, Entry)> {
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    let mut waiting = vec![Position::START];
+    while let Some(position) = waiting.pop() {
+        found.extend(at(&position).map(|entry| (position, entry)));
+        let next = position.sowings().map(|(_, sowing)| sowing.position);
+        waiting.extend(next.filter(|next| at(next).is_some() && seen.insert(*next)));
+    }
+    found
+}
+
+fn search(position: &Position, nodes: u64) -> Option<Outcome> {
+    let (root, mut store) = (Node::new(position), HashTable::new(if nodes > 1000 { 64 << 20 } else { 0 }));
+    Search::new(&root, &mut store, &NoTables, &NodeLimit(nodes), 1).prove().map(|proof| proof.outcome())
+}
+
+#[test]
+fn the_file_is_small_and_sorted() {
+    let entries = Book::built_in().0;
+    assert!(size_of_val(entries) <= 4_000_000 && size_of_val(entries) == include_bytes!("book.bin").len());
+    assert!(entries.is_sorted_by(|a, b| a[..16] < b[..16]));
+}
+
+#[test]
+fn inner_positions_follow_from_their_successors_and_lead_to_leaves() {
+    /// The longest way down, which a circle would make endless.
+    fn height(book: &Book, node: &Node, heights: &mut std::collections::HashMap<Node, Option<u16>>) -> u16 {
+        let Some(entry) = book.entry(node).filter(|entry| !entry.is_leaf) else { return 0 };
+        if let Some(known) = heights.get(node) {
+            return known.expect("the book leads in a circle");
+        }
+        heights.insert(*node, None);
+        let needed = node.edges().filter(|edge| entry.pit.is_none_or(|pit| pit == usize::from(edge.pit)));
+        let below = needed.map(|edge| {
+            let short = || Search::new(&edge.node, &mut HashTable::new(0), &NoTables, &NodeLimit(1000), 1).prove();
+            let next = book.entry(&edge.node).map(|next| next.outcome).or_else(|| short().map(|proof| proof.outcome()));
+            assert_eq!(next.map(|next| edge.turn(next)), Some(entry.outcome), "{node:?}, pit {}", edge.pit);
+            height(book, &edge.node, heights)
+        });
+        let height = 1 + below.max().expect("an inner position has a move");
+        heights.insert(*node, Some(height));
+        height
+    }
+    let (book, mut heights) = (Book::built_in(), Default::default());
+    let tallest = book.0.iter().map(|entry| height(&book, &node_of(entry), &mut heights)).max();
+    assert!(tallest > Some(10) && heights.len() > 500);
+}
+
+/// The plain inverse of `Node::number`.
+fn node_of(entry: &[u8; ENTRY_BYTES]) -> Node {
+    let byte = |pit: usize| entry[if pit < 6 { 5 - pit } else { 17 - pit }];
+    let cowries = |pit: usize| {
+        if pit < 6 { entry[14 - pit % 3] >> (4 * (pit / 3)) & 15 } else { byte(pit - 6) >> 6 | byte(pit) >> 6 << 2 }
+    };
+    let board = kauri_rules::Board::new(std::array::from_fn(|pit| byte(pit) & 63), std::array::from_fn(cowries));
+    let node = Node::new(&Position::from_board(board, [0, 0], kauri_rules::Side::South)).with_lead(entry[15] as i8);
+    assert_eq!(node.number().to_be_bytes(), entry[..16]);
+    node
+}
+
+#[test]
+fn a_sample_of_leaves_is_proved_again() {
+    let mut leaves: Vec<_> = reachable().into_iter().filter(|(_, entry)| entry.is_leaf).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut leaves);
+    for (position, entry) in &leaves[..60] {
+        let winning = position.sowings().find(|(played, _)| Some(played.pit()) == entry.pit);
+        let proved = winning.map_or(*position, |(_, sowing)| sowing.position);
+        let winner = search(&proved, 30_000_000).map(|outcome| outcome.winner(proved.to_move()));
+        assert_eq!(winner, Some(entry.outcome.winner(position.to_move())), "{position}");
+    }
+}
+
+#[test]
+fn answers_agree_with_their_entries_and_their_lines_keep_the_winner() {
+    let mut solver = Analyser::new(std::sync::Arc::new(Bare), &SolverOptions::default());
+    for (position, entry) in reachable().into_iter().step_by(7) {
+        let analysis = solver.analyse(&position, &Limits::default().with_time(std::time::Duration::ZERO)).unwrap();
+        assert_eq!(
+            (analysis.source, analysis.outcome, analysis.line[0]),
+            (Source::Book, Some(entry.outcome), analysis.moves[0].played)
+        );
+        assert!(analysis.quickest || entry.pit.is_none_or(|pit| pit == analysis.line[0].pit()));
+        analysis.line.iter().fold(position, |at, &played| {
+            let winner = self::at(&at).map(|entry| entry.outcome.winner(at.to_move()));
+            assert!(winner.is_none() || winner == analysis.winner());
+            at.try_play(played).unwrap().position
+        });
+    }
+}

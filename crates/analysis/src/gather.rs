@@ -1,0 +1,104 @@
+//! Asking each source about a position and its moves.
+
+use crate::evidence::Evidence;
+use crate::facts::{Facts, Guess};
+use crate::sources::forced::{ForcedEnd, QUICK};
+use crate::sources::rules::Decided;
+use crate::sources::search::Searched;
+use crate::sources::stored::{Store, Stored};
+use kauri_prover::{Findings, Node};
+use kauri_rules::{Outcome, Position};
+use kauri_tablebase::{Lookup, TableError};
+
+/// What takes no search.
+#[derive(Clone, Copy)]
+pub struct References<'a> {
+    pub tables: &'a dyn Lookup,
+    pub stores: &'a [&'a dyn Store],
+}
+
+impl References<'_> {
+    /// The evidence of the rules, the tables, the stores and the next few plies.
+    pub fn facts(self, position: &Position) -> Result<Facts, TableError> {
+        let mut facts = self.stored_facts(position);
+        facts.add_tables(self.tables)?;
+        facts.add_quick_win(QUICK, self.tables);
+        facts.add_quick_losses();
+        Ok(facts)
+    }
+
+    /// The evidence of the rules and the stores alone.
+    pub fn stored_facts(self, position: &Position) -> Facts {
+        let mut facts = Facts::new(position);
+        facts.add_rules();
+        self.stores.iter().for_each(|&store| facts.add_store(store));
+        facts
+    }
+}
+
+impl Facts {
+    fn add_rules(&mut self) {
+        let mover = self.position.to_move();
+        self.known.add(Decided::of(&self.position, mover).map(Evidence::Rules));
+        for m in &mut self.moves {
+            m.known.add(Decided::of(&m.sowing.position, mover).map(Evidence::Rules));
+        }
+    }
+
+    fn add_tables(&mut self, tables: &dyn Lookup) -> Result<(), TableError> {
+        self.known.add(tables.probe(&self.position)?.map(Evidence::Table));
+        for m in &mut self.moves {
+            m.known.add(tables.probe_move(&self.position, &m.sowing)?.map(Evidence::Table));
+        }
+        Ok(())
+    }
+
+    fn add_store(&mut self, store: &dyn Store) {
+        self.known.add(Stored::of_position(store, &self.position).map(Evidence::Stored));
+        let own = store.entry(&Node::new(&self.position));
+        for m in &mut self.moves {
+            m.known.add(Stored::of_move(store, own, m.played, &m.sowing.position).map(Evidence::Stored));
+        }
+    }
+
+    /// Where the mover can force the win within `most` plies, finds each move that does.
+    pub fn add_quick_win(&mut self, most: u8, tables: &dyn Lookup) {
+        if self.known.table().is_some_and(|probe| probe.outcome == Outcome::Loss) {
+            return;
+        }
+        let Some(win) = ForcedEnd::win(&self.position, most, tables) else { return };
+        self.known.add(Some(Evidence::Forced(win)));
+        for m in &mut self.moves {
+            let end = ForcedEnd::of_move(m.played.side(), &m.sowing.position, Outcome::Win, most - 1);
+            m.known.add(end.map(Evidence::Forced));
+        }
+    }
+
+    /// In a lost position, finds each move after which the opponent can force the end within [`QUICK`] plies.
+    fn add_quick_losses(&mut self) {
+        if self.outcome() != Some(Outcome::Loss) || self.known.is_decided() {
+            return;
+        }
+        for m in &mut self.moves {
+            let end = ForcedEnd::of_move(m.played.side(), &m.sowing.position, Outcome::Loss, QUICK);
+            m.known.add(end.map(Evidence::Forced));
+        }
+        let loss = ForcedEnd::loss(self.moves.iter().map(|m| m.known.forced()));
+        self.known.add(loss.map(Evidence::Forced));
+    }
+
+    /// These facts, with what a search of their position has found.
+    pub fn with_findings(&self, findings: &Findings) -> Facts {
+        let mut facts = self.clone();
+        facts.known.add(Searched::of_position(findings).map(Evidence::Search));
+        for m in &mut facts.moves {
+            m.known.add(Searched::of_move(findings, m.played).map(Evidence::Search));
+        }
+        if self.outcome().is_none() {
+            facts.add_quick_losses();
+        }
+        facts.guess =
+            Some(Guess { centiseeds: findings.estimated_margin(), pits: findings.promising_pits().collect() });
+        facts
+    }
+}

@@ -1,0 +1,102 @@
+//! Evidence from positions that were proved before: those of the book, or of a tree of subproblems.
+
+use crate::analysis::Source;
+use kauri_prover::{Node, Tree};
+use kauri_rules::{Move, Outcome, Position};
+
+/// A proved position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The result for the player to move.
+    pub outcome: Outcome,
+    /// The pit that wins, if it is known.
+    pub pit: Option<usize>,
+    /// Whether its proof is a search of its own, and does not rest on other entries.
+    pub is_leaf: bool,
+    /// Grows with the nodes that its proof took. It is 0 for a position that takes no search.
+    pub effort: u16,
+}
+
+/// Positions that were proved before.
+pub trait Store {
+    /// What an answer from it is credited to.
+    fn source(&self) -> Source;
+
+    /// What it has of a position.
+    fn entry(&self, node: &Node) -> Option<Entry>;
+}
+
+/// A tree of subproblems as a [`Store`].
+pub struct ProofTree<'a> {
+    /// The tree.
+    pub tree: &'a Tree,
+    /// Whether it comes from a work directory or from this run's search.
+    pub source: Source,
+}
+
+impl Store for ProofTree<'_> {
+    fn source(&self) -> Source {
+        self.source
+    }
+
+    fn entry(&self, node: &Node) -> Option<Entry> {
+        let proved = self.tree.proved(node)?;
+        let nodes: f64 = self.tree.leaves_below(node).iter().filter_map(|leaf| leaf.leaf).map(|n| n as f64).sum();
+        Some(Entry {
+            outcome: proved.proof.outcome(),
+            pit: proved.pit.map(usize::from),
+            is_leaf: proved.leaf.is_some(),
+            effort: effort(nodes as u64),
+        })
+    }
+}
+
+/// About 64 times the binary logarithm of a number of nodes. Whole numbers make it the same on every machine.
+fn effort(nodes: u64) -> u16 {
+    let Some(bits) = nodes.checked_ilog2() else { return 0 };
+    let next_six_bits = (u128::from(nodes) << 6 >> bits) & 63;
+    64 * bits as u16 + next_six_bits as u16
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stored {
+    source: Source,
+    outcome: Outcome,
+    effort: u16,
+    is_named: bool,
+}
+
+impl Stored {
+    pub fn of_position(store: &dyn Store, position: &Position) -> Option<Stored> {
+        let Entry { outcome, effort, .. } = store.entry(&Node::new(position))?;
+        Some(Stored { source: store.source(), outcome, effort, is_named: false })
+    }
+
+    /// From `own`, the entry of the position before the move, and from that of `next`.
+    pub fn of_move(store: &dyn Store, own: Option<Entry>, played: Move, next: &Position) -> Option<Stored> {
+        let is_named = own.is_some_and(|own| own.pit == Some(played.pit()));
+        let implied = own.map(|own| own.outcome).filter(|&outcome| is_named || outcome == Outcome::Loss);
+        let after = store.entry(&Node::new(next));
+        let of_next = after.map(|after| Outcome::win_if(after.outcome.winner(next.to_move()) == played.side()));
+        let effort = after.map_or(0, |after| after.effort);
+        Some(Stored { source: store.source(), outcome: implied.or(of_next)?, effort, is_named })
+    }
+
+    pub fn source(self) -> Source {
+        self.source
+    }
+
+    pub fn outcome(self) -> Outcome {
+        self.outcome
+    }
+
+    /// See [`Entry::effort`].
+    pub fn effort(self) -> u16 {
+        self.effort
+    }
+
+    /// Whether this is the winning move that the store's proof follows.
+    pub fn is_named(self) -> bool {
+        self.is_named
+    }
+}

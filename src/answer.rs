@@ -170,14 +170,14 @@ fn move_row(position: &Position, m: &MoveAnalysis) -> [String; 8] {
         }),
         valued(&|value| if value.net == 0 { "0".to_owned() } else { format!("{:+}", value.net) }),
         valued(&|value| value.tiebreak.name().to_owned()),
-        m.distance.map(plies).unwrap_or_default(),
+        m.distance.map(|distance| distance.to_string()).unwrap_or_default(),
         m.within.map(|within| format!("{} {goal}", plies(within))).unwrap_or_default(),
     ]
 }
 
 /// The moves in aligned columns. A column that no move fills is left out.
 fn move_table(analysis: &Analysis) -> Vec<String> {
-    let distance = if analysis.position.seeds_on_board() == 0 { "To the end" } else { "To a capture" };
+    let distance = if analysis.position.seeds_on_board() == 0 { "Plies to the end" } else { "Plies to a capture" };
     let heading = ["Move", "Outcome", "Seeds", "Score", "Net", "Tie-break", distance, "Within"].map(str::to_owned);
     let rows: Vec<_> = analysis.moves.iter().map(|m| move_row(&analysis.position, m)).collect();
     let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);

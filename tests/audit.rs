@@ -123,6 +123,9 @@ fn games_are_saved_and_the_figures_are_those_of_the_records() {
             (plies, choices) = (plies + 1.0, choices + position.moves().count() as f64);
             // The two random plies of the opening are not the engine's.
             thrown += u32::from(ply["ply"].as_u64() > Some(2) && ply["side"] == side && ply["mark"] == "??");
+            let comments = ply["comments"].to_string();
+            thrown +=
+                u32::from(ply["ply"].as_u64() > Some(2) && comments.contains(&format!("{seat} throws a win away")));
             position = ply["position"].as_str().unwrap().parse().unwrap();
         }
     }
@@ -207,4 +210,12 @@ fn smaller_games_need_reduced_on_both_sides() {
     assert!(asked(&own_engine(), "--strict").exits(2).stderr.contains("--reduced"));
     assert_eq!(report(asked(&own_engine(), "--reduced"), 2)["fault"]["kind"], "illegal_move");
     assert_eq!(report(asked(&(own_engine() + " --reduced"), "--reduced"), 0)["kept"], 1);
+}
+
+#[test]
+fn an_engine_that_loses_as_north_has_thrown_a_win_away() {
+    let dir = tempfile::tempdir().unwrap();
+    let flags = ["--json", "--games", "2", "--opening", "0", "--strict", "--judge-nodes", "20000"];
+    let result = report(run(audit(&random_engine(), &flags).current_dir(&dir), ""), 1);
+    assert!(result["losses"] == 2 && result["thrown"].as_u64() >= Some(1), "{result}");
 }

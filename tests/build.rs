@@ -68,7 +68,7 @@ fn the_sample_query_can_be_pasted_whatever_the_path() {
 }
 
 #[test]
-fn a_bad_file_is_named_with_its_remedy_and_then_replaced() {
+fn a_bad_file_is_named_with_its_remedy_and_replaced_only_if_it_is_damaged() {
     let dir = tempfile::tempdir().unwrap();
     let (dir, build) = (dir.path(), "build --cowries 2 --seeds 2");
     in_dir(dir, build).exits(0);
@@ -92,7 +92,7 @@ fn a_bad_file_is_named_with_its_remedy_and_then_replaced() {
         (other_rules, "rule set 3"),
         (changed(values.len() - 1, 1), "fails its checksum"),
     ] {
-        std::fs::write(&path, bytes).unwrap();
+        std::fs::write(&path, &bytes).unwrap();
         for message in [query().exits(3).stderr, in_dir(dir, "verify").exits(1).stdout] {
             assert!(
                 ["c02-s01.values", cause, "kauri build --seeds 1 --cowries 2"]
@@ -101,7 +101,14 @@ fn a_bad_file_is_named_with_its_remedy_and_then_replaced() {
                 "{message}"
             );
         }
-        assert!(in_dir(dir, build).exits(0).stderr.contains(cause));
+        if ["not a Kauri table", "renamed", "rule set 3"].contains(&cause) {
+            assert!(in_dir(dir, build).exits(3).stderr.contains(cause));
+            assert!(files(dir)["c02-s01.values"] == bytes, "a file that is some other file is left alone");
+            std::fs::remove_file(&path).unwrap();
+            in_dir(dir, build).exits(0);
+        } else {
+            assert!(in_dir(dir, build).exits(0).stderr.contains(cause));
+        }
         assert!(files(dir) == sound);
     }
 

@@ -65,11 +65,16 @@ fn planted() -> (String, Vec<Vec<&'static str>>) {
             let choices: Vec<_> = analysis.moves.iter().filter(|m| plant || m.value == analysis.value).collect();
             let chosen = random.choice(choices).unwrap();
             let is_quickest = analysis.quickest && chosen.within == analysis.within;
-            expected.push(match (chosen.value == analysis.value || is_quickest, chosen.outcome == analysis.outcome) {
-                (true, _) => "optimal",
-                (false, true) => "inaccuracy",
-                (false, false) => "blunder",
-            });
+            let is_longest =
+                analysis.outcome == Some(kauri_solver::Outcome::Loss) && is_longest_defence(&game.end(), chosen.played);
+            expected.push(
+                match (chosen.value == analysis.value || is_quickest || is_longest, chosen.outcome == analysis.outcome)
+                {
+                    (true, _) => "optimal",
+                    (false, true) => "inaccuracy",
+                    (false, false) => "blunder",
+                },
+            );
             game.play(chosen.played).unwrap();
         }
         records += &format!("{game}\n");
@@ -104,6 +109,15 @@ fn plies_to_win(position: &Position, side: Side, most: u8) -> Option<u8> {
     } else {
         after.collect::<Option<Vec<_>>>()?.into_iter().max()
     }
+}
+
+/// Whether no move holds out longer than `played`, and another loses within 7 further plies.
+fn is_longest_defence(position: &Position, played: kauri_solver::Move) -> bool {
+    let lasts = |next: &Position| plies_to_win(next, position.to_move().opponent(), 7).unwrap_or(8);
+    let own = lasts(&position.try_play(played).unwrap().position);
+    let others = position.sowings().filter(|(other, _)| *other != played);
+    let others: Vec<u8> = others.map(|(_, sowing)| lasts(&sowing.position)).collect();
+    position.winner().is_none() && others.iter().all(|&other| other <= own) && others.iter().any(|&other| other <= 7)
 }
 
 #[test]
@@ -178,8 +192,11 @@ fn verdicts_and_better_moves_agree_with_the_reference_answers() {
             let next = position.play_line(m["move"].as_str().unwrap()).unwrap();
             let own = plies_to_win(&next, position.to_move(), 6).map(|plies| plies + 1);
             let is_quickest = own.is_some() && own == plies_to_win(&position, position.to_move(), 7);
+            let is_longest = answer["outcome"] == "loss"
+                && is_longest_defence(&position, m["move"].as_str().unwrap().parse().unwrap());
             let fault = if m["outcome"] == answer["outcome"] { "inaccuracy" } else { "blunder" };
-            let (verdict, better) = if keeps(m) || is_quickest { ("optimal", vec![]) } else { (fault, best.clone()) };
+            let (verdict, better) =
+                if keeps(m) || is_quickest || is_longest { ("optimal", vec![]) } else { (fault, best.clone()) };
             expected.push(json!([verdict, better, answer["outcome"], m["outcome"], m["net"]]));
         }
     }

@@ -15,7 +15,7 @@ fn serve(flags: &[&str]) -> Server {
 #[test]
 fn a_client_that_half_closes_gets_its_whole_reply() {
     let server = serve(&[]);
-    for more in ["&time=0", "&time=0.3", "&time=0.3&progress=1"] {
+    for more in ["&time=0", "&time=0.3", "&time=1.3", "&time=0.3&progress=1"] {
         let reply = server.connect().send("GET", &query("start", more), &[], b"").half_close().response();
         assert!(reply.status == 200 && reply.body.ends_with("}\n"), "{reply:?}");
         let request = format!("GET {} HTTP/1.0\r\nHost: localhost\r\n\r\n", query("start", more));
@@ -43,6 +43,7 @@ fn a_request_needs_one_sound_host() {
     {
         server.connect().write(format!("GET / HTTP/1.1\r\n{hosts}\r\n")).response().refuses(400, "one Host header");
     }
+    assert!(server.connect().write("GET /api/limits HTTP/1.0\r\n\r\n").rest().starts_with("HTTP/1.0 200 "));
     server.get("http://other.example/").refuses(403, "--allow-host");
 }
 
@@ -106,7 +107,7 @@ fn nginx_serves_it_as_the_manual_says() {
     let (dir, server) =
         (tempfile::tempdir().unwrap(), serve(&["--allow-host", "kauri.example.org", "--max-time", "3000"]));
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let manual = include_str!("../docs/explorer.md").split_once("```nginx").unwrap().1.split_once("```").unwrap().0;
+    let manual = include_str!("../docs/http.md").split_once("```nginx").unwrap().1.split_once("```").unwrap().0;
     let location = manual.replace("127.0.0.1:8612", &server.address);
     let folders =
         ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|name| format!("{name}_temp_path {name};")).concat();

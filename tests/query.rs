@@ -48,10 +48,11 @@ fn check_answers(dir: &Path) {
         for m in expected_moves {
             assert_eq!(moves.iter().find(|own| own["move"] == m["move"]).map(worth), Some(worth(m)), "{expected}");
         }
-        assert!(
-            moves.first().is_none_or(|best| worth(best) == worth(answer) || answer["quickest"] == true),
-            "{answer}"
-        );
+        // A move that keeps the value stands lower only for a quicker win, or because it loses sooner.
+        let loses_soon = |m: &Value| m["outcome"] == "loss" && !m["within"].is_null();
+        let is_excused =
+            answer["quickest"] == true || moves.iter().filter(|m| worth(m) == worth(answer)).all(loses_soon);
+        assert!(moves.first().is_none_or(|best| worth(best) == worth(answer) || is_excused), "{answer}");
 
         let position = position_of(answer);
         let line: String = answer["line"].as_array().unwrap().iter().map(|m| m.as_str().unwrap()).collect();
@@ -133,7 +134,10 @@ fn people_get_the_board_the_score_the_moves_and_the_line() {
 #[test]
 fn beyond_the_tables_the_moves_and_a_practical_build_are_named() {
     let six = "1:1,1:1,1:1,0:1,0:1,0:1/1:1,1:1,1:1,0:1,0:1,0:1 27-27 s";
-    let answered = query(Path::new("my tables"), &[six, "--time", "0", "--json"], "").exits(0);
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::create_dir(dir.path().join("my tables")).unwrap();
+    let args = ["query", six, "--time", "0", "--json", "--tables", "my tables"];
+    let answered = run(kauri().current_dir(&dir).args(args), "").exits(0);
     assert!(answered.stderr.contains("kauri build --seeds 6 --tables 'my tables'"), "{}", answered.stderr);
     let answer = &answered.json()[0];
     assert_eq!(json!([answer["outcome"], answer["source"], answer["line"]]), json!(["unknown", "none", []]));
@@ -243,7 +247,7 @@ fn a_batch_answers_each_line_before_the_next_and_ends_quietly_on_a_closed_pipe()
     // Programs that other tests are starting may hold the pipe open for a moment.
     while stdin.write_all(b"start\n").is_ok() {}
     let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    assert_eq!((output.status.code(), output.stderr), (Some(2), Vec::new()), "the bad line still counts");
 }
 
 /// A copy of the test tables without the files whose names contain `left_out`.

@@ -78,7 +78,8 @@ fn compare_with_the_command_line(flags: &[&str]) {
         }
         let probe = client.send("GET", &http::probe(position), &[], b"").response().json();
         if expected["source"] == "table" {
-            let fields = ["position", "to_move", "passed", "source", "outcome", "net", "tiebreak", "distance"];
+            let fields =
+                ["position", "to_move", "passed", "source", "outcome", "net", "tiebreak", "distance", "distance_to"];
             assert_eq!(probe, fields.iter().map(|&field| (field, expected[field].clone())).collect::<Value>());
         } else if position.ends_with("31-0 n") {
             assert_eq!([&probe["source"], &probe["outcome"]], ["rules", "loss"]);
@@ -106,7 +107,7 @@ fn progress_comes_line_by_line_and_the_last_line_is_the_answer() {
     let mut client = server.connect();
     let head = client.send("GET", &format!("{ENDLESS}&progress=1"), &[], b"").head();
     assert_eq!(head.header("content-type"), Some("application/x-ndjson"));
-    let line = lines(&client.chunk().unwrap()).remove(0);
+    let line = lines(&std::iter::from_fn(|| client.chunk()).find(|chunk| !chunk.trim().is_empty()).unwrap()).remove(0);
     assert_eq!((&line["done"], &line["answer"]["outcome"]), (&json!(false), &json!("unknown")));
     assert!(line["answer"]["search"]["nodes"].as_u64() > Some(0));
     drop(client);
@@ -366,6 +367,8 @@ fn puzzles_have_one_winning_move_at_their_level() {
         assert!(outcomes[0] == "win" && outcomes[1..].iter().all(|&outcome| outcome == "loss"), "{puzzle}");
         assert!(plies.contains(&puzzle["within"].as_u64().unwrap()), "{puzzle}");
     }
+    // The first sample of this seed runs dry.
+    assert_eq!(server.get("/api/puzzle?level=easy&seed=113").json()["outcome"], "win");
     server.get("/api/puzzle?level=fiendish").refuses(400, "easy, medium or hard");
 }
 
@@ -404,4 +407,47 @@ fn a_port_in_use_is_reported_with_the_remedy() {
     let port = server.address.rsplit(':').next().unwrap();
     let second = run(kauri().args(["serve", "--port", port]), "").exits(3);
     assert!(second.stderr.contains("choose another --port"), "{}", second.stderr);
+}
+
+#[test]
+fn a_tree_of_moves_is_written_as_a_record() {
+    let server = serve(&[]);
+    let moves = json!([
+        {"parent": null, "move": "f"},
+        {"parent": 0, "move": "D", "verdict": "blunder", "comments": ["a {b}\n c"]},
+        {"parent": 0, "move": "B", "mark": "!", "glyphs": ["$14"]},
+    ]);
+    let tree = json!({"start": "start", "title": "Club", "moves": moves});
+    assert_eq!(
+        server.post("/api/write", tree.to_string()).body,
+        "[Event \"Club\"]\n1. f D?? {a (b) c} (1... B! $14)\n"
+    );
+    for (field, value, cause) in [
+        ("moves", json!([{"parent": 0, "move": "f"}]), "moves[0]: the parent"),
+        ("moves", json!([{"parent": null, "move": "A"}]), "moves[0]: "),
+        ("moves", json!([{"parent": null, "move": "f", "mark": "D"}]), "no mark or glyph"),
+        ("tags", json!([["a] 1. f [b", ""]]), "not one word"),
+        ("start", json!(3), "the body: "),
+    ] {
+        let mut wrong = tree.clone();
+        wrong[field] = value;
+        server.post("/api/write", wrong.to_string()).refuses(400, cause);
+    }
+}
+
+#[test]
+fn a_review_move_by_move_ends_where_a_check_does() {
+    let server = serve(&[]);
+    let checked = server.post("/api/check?time=60", "1. f D 2. e F 3. b D").json()[0].clone();
+    let moves: Vec<Value> = "fDeFbD".chars().map(|letter| json!({"move": letter})).collect();
+    let mut reviewed = server.post("/api/review", json!({"start": "start", "moves": moves}).to_string()).json();
+    assert_eq!(reviewed["summary"]["south"]["unknown"], 3);
+    for ply in (1..=6).rev() {
+        let line = json!({"start": "start", "moves": reviewed["moves"]});
+        reviewed = server.post(&format!("/api/review?time=60&ply={ply}"), line.to_string()).json();
+    }
+    for field in ["summary", "proved_winners", "won_for_good"] {
+        assert_eq!(reviewed[field], checked[field]);
+    }
+    server.post("/api/review?ply=1", r#"{"start": "start", "moves": []}"#).refuses(400, "only 0 moves");
 }

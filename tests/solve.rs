@@ -133,3 +133,56 @@ fn a_reduced_game_is_solved_but_has_no_certificate() {
     assert!(solved["outcome"] == queried["outcome"] && solved["outcome"] != "unknown");
     run(kauri().args(small).args(["--certificate", "-"]), "").exits(2);
 }
+
+/// A work directory whose one line says `finding` of the position after `moves`, with a right checksum.
+fn work_with(moves: &str, finding: &str) -> tempfile::TempDir {
+    let from = kauri_solver::Position::START.play_line(moves).unwrap();
+    let sealed = |text: &str| format!("{text} {:08x}\n", crc32fast::hash(format!("{from} {text}").as_bytes()));
+    let dir = tempfile::tempdir().unwrap();
+    let text = format!("kauri-work 1\n{}{}", sealed(&format!("from {from}")), sealed(finding));
+    std::fs::write(dir.path().join("proved.txt"), text).unwrap();
+    dir
+}
+
+#[test]
+fn a_false_line_of_a_work_file_is_named() {
+    let dir = work_with("", "- south f 1000");
+    for flags in [&["--no-book"][..], &[], &["--no-book", "--certificate", "-"]] {
+        let refused = run(kauri().args(["solve", "start", "--work"]).arg(dir.path()).args(flags), "").exits(3);
+        assert!(refused.stderr.contains("proved.txt is damaged: line 3") && refused.stdout.is_empty(), "{refused:?}");
+    }
+    let unchecked = run(kauri().args(["solve", "start", "--no-book", "--time", "0", "--work"]).arg(dir.path()), "");
+    assert!(unchecked.stdout.contains("as the work directory has it") && !unchecked.stdout.contains("proved"));
+}
+
+#[test]
+fn work_and_certificates_of_the_last_release_open_whole() {
+    let dir = tempfile::tempdir().unwrap();
+    let stored = common::files(&data("work-v1"));
+    stored.iter().for_each(|(name, bytes)| std::fs::write(dir.path().join(name), bytes).unwrap());
+    let answer = solve_e(dir.path(), &["--time", "0"]).exits(0).json().remove(0);
+    assert_eq!([&answer["outcome"], &answer["source"], &answer["line"][0]], ["win", "work", "B"]);
+    assert!(common::files(dir.path()) == stored);
+    for name in ["proof.txt", "proof.zst"] {
+        run(kauri().args(["verify", "--certificate"]).arg(data("certificate-v1").join(name)), "").exits(0);
+    }
+}
+
+#[test]
+fn a_run_that_is_too_short_for_its_next_step_names_the_time() {
+    let dir = tempfile::tempdir().unwrap();
+    let longest = "0:1,0:0,0:1,0:0,2:3,0:0/1:1,0:2,0:1,0:1,0:2,0:0 29-28 s";
+    let solve =
+        || run(kauri().args(["solve", longest, "--time", "0.5", "--threads", "1", "--work"]).arg(dir.path()), "");
+    let stalled = (0..40).map(|_| solve().exits(0)).find(|ran| ran.stderr.contains("go on with --time")).unwrap();
+    assert!(!stalled.stdout.contains("no search was made"), "{stalled:?}");
+}
+
+#[test]
+fn the_answer_comes_before_its_certificate_and_an_unfinished_one_has_a_forecast() {
+    let longest = "0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s";
+    let ran =
+        run(kauri().args(["solve", longest, "--time", "0.3", "--certificate", "-", "--tables"]).arg(tables()), "");
+    let (answer, error) = ran.stderr.split_once("error: ").unwrap();
+    assert!(ran.code == Some(3) && answer.contains("South wins") && error.contains("estimate: "), "{ran:?}");
+}

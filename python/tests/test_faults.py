@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import pickle
 import shutil
 import signal
 import threading
@@ -96,3 +97,17 @@ def test_batch_calls_work_after_a_fork(tables):
     if child == 0:
         os._exit(7 + int(tables.values(boards)[2].sum()))
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+
+
+def test_a_named_directory_must_exist_but_the_default_need_not(tmp_path, monkeypatch):
+    with pytest.raises(kauri.TableError, match="mistyped"):
+        kauri.Tables(tmp_path / "mistyped")
+    monkeypatch.setenv("KAURI_TABLES", str(tmp_path / "mistyped"))
+    with pytest.raises(kauri.TableError, match="mistyped"):
+        kauri.Solver()
+    monkeypatch.delenv("KAURI_TABLES")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    for empty in [kauri.Tables(), kauri.Tables.none()]:
+        again = pickle.loads(pickle.dumps(empty))
+        assert again.largest() is None and again.directory == empty.directory

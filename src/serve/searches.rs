@@ -20,6 +20,8 @@ use tokio::time::{sleep, timeout};
 const GRACE: Duration = Duration::from_millis(250);
 /// How long the status of a plain reply waits for the result.
 const STATUS_WAIT: Duration = Duration::from_secs(1);
+/// Time for a first line of progress, so that a stream usually begins with one.
+const FIRST_SILENCE: Duration = Duration::from_millis(200);
 const BETWEEN_SPACES: Duration = Duration::from_millis(50);
 
 pub struct Searches {
@@ -52,14 +54,16 @@ fn received(result: Result<Result<Body, Refusal>, oneshot::error::RecvError>) ->
 
 impl Running {
     async fn send(mut self, format: Format, to: mpsc::Sender<Piece>) -> Result<(), mpsc::error::SendError<Piece>> {
+        let mut silence = FIRST_SILENCE;
         let result = loop {
             tokio::select! {
                 biased;
                 () = to.closed() => return Ok(()),
                 Some(line) = self.progress.recv() => to.send(Ok(line)).await?,
                 result = &mut self.result => break received(result),
-                () = sleep(BETWEEN_SPACES) => to.send(Ok(b" ".into())).await?,
+                () = sleep(silence) => to.send(Ok(b" ".into())).await?,
             }
+            silence = BETWEEN_SPACES;
         };
         let is_false_success = result.is_err() && format == Format::Json;
         to.send(Ok(result.unwrap_or_else(|error| error.body()).bytes)).await?;

@@ -8,7 +8,7 @@ export default [
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
   {
-    files: ["src/**"],
+    files: ["web/**"],
     rules: {
       "no-restricted-syntax": [
         "error",

@@ -1,16 +1,22 @@
 // The game model alone, and against the server's rules and reader. No browser is needed.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
-import { completeGrades, hiddenBlunders } from "../../web/page/findings.js";
+import { address } from "../../web/page/address.js";
+import { review } from "../../web/page/api.js";
 import { Game } from "../../web/page/game.js";
 import { LETTERS, drops, parse } from "../../web/page/position.js";
-import { address, link, record } from "../../web/page/record.js";
-import { Shelf } from "../../web/page/shelf.js";
+import { link, record } from "../../web/page/record.js";
+import { SavedGames } from "../../web/page/saved-games.js";
 import { serve } from "./harness.js";
 
 const server = await serve();
 after(server.stop);
+
+// The page's requests are relative to the page.
+const { fetch: plainFetch } = globalThis;
+globalThis.fetch = (url, init) => plainFetch(new URL(url, server.url), init);
 
 let random = 1;
 const below = (limit) => (random = (random * 48271) % 2147483647) % limit;
@@ -24,10 +30,10 @@ test("a move never replaces another", async () => {
   game.cursor = await play(game.root.find("fD"), "dB");
   assert.equal(await play(game.root, "fDeF"), end);
   assert.deepEqual([game.root.end, game.cursor.isMain], [end, false]);
-  assert.match(record(game), /1\. f D 2\. e \(2\. d B\) 2\.\.\. F \*$/);
+  assert.equal(await record(game), "1. f D\n2. e (2. d B) F\n");
   assert.equal(address({ view: "explore", game, flipped: true }), "?moves=fDdB&flip=1");
   game.cursor.promote();
-  assert.match(record(game), /1\. f D 2\. d \(2\. e F\) 2\.\.\. B \*$/);
+  assert.equal(await record(game), "1. f D\n2. d (2. e F) B\n");
 });
 
 test("any tree comes back the same from its record, its link and the storage", async () => {
@@ -43,7 +49,7 @@ test("any tree comes back the same from its record, its link and the storage", a
     [game.cursor, game.tags] = [nodes[below(nodes.length)], [["South", 'A "B" \\']]];
     const stored = Game.parse(JSON.stringify(game));
     assert.equal(stored.cursor.letters, game.cursor.letters);
-    for (const again of [stored, await read(record(game)), await read(server.url + link(game, false))]) {
+    for (const again of [stored, await read(await record(game)), await read(server.url + (await link(game, false)))]) {
       assert.deepEqual([shape(again.root), again.tags], [shape(game.root), game.tags]);
     }
   }
@@ -51,17 +57,27 @@ test("any tree comes back the same from its record, its link and the storage", a
 
 test("grades made one by one are put together", async () => {
   const game = new Game();
-  await play(game.root, "fDeFbD");
+  await play(game.root, "aAbBcC");
   const line = game.main;
-  for (const node of line.slice(1))
-    node.grade = { verdict: "unknown", before: "unknown", after: "unknown", better: [] };
-  [line[1].grade.before, line[6].grade.after] = ["loss", "loss"];
-  completeGrades(line);
+  line[3].grade = { verdict: "unknown", before: "loss", after: "unknown", better: [] };
+  line[6].grade = { verdict: "unknown", before: "unknown", after: "loss", better: [] };
+  const check = await review(game.gradedLine, { reduced: false });
   assert.deepEqual(
-    line.slice(1, 3).map((node) => node.grade.verdict),
+    check.moves.slice(2, 4).map((move) => move.verdict),
     ["sound", "unknown"],
   );
-  assert.deepEqual(hiddenBlunders(line), [{ side: "north", first: line[2], last: line[6] }]);
+  assert.deepEqual(check.hidden_blunders, [{ side: "north", first_ply: 4, last_ply: 6 }]);
+});
+
+test("games that the last release kept, saved or linked open whole", async () => {
+  const kept = JSON.parse(await readFile("data/browser-v1/storage.json", "utf8"));
+  const [stored] = new SavedGames({ ...kept, getItem: (key) => kept[key] }).all;
+  assert.deepEqual(JSON.parse(JSON.stringify(stored)), JSON.parse(Object.values(kept)[0]));
+  for (const name of ["saved.txt", "link.txt"]) {
+    const game = await read(await readFile(`data/browser-v1/${name}`));
+    assert.deepEqual([shape(game.root), game.tags], [shape(stored.root), stored.tags]);
+    assert.equal(await record(game), await record(stored));
+  }
 });
 
 test("a full or damaged storage loses only the oldest games", async () => {
@@ -78,14 +94,14 @@ test("a full or damaged storage loses only the oldest games", async () => {
     }
   }
   const storage = Object.assign(new Storage(), { "kauri.game.1.damaged": "{" });
-  const shelf = new Shelf(storage);
+  const savedGames = new SavedGames(storage);
   for (const [touched, move] of [..."abcde"].entries()) {
     const game = Object.assign(new Game(), { touched });
     await play(game.root, move);
-    assert.ok(shelf.keep(game));
+    assert.ok(savedGames.keep(game));
   }
   assert.deepEqual(
-    new Shelf(storage).all.map((game) => game.root.end.move),
+    new SavedGames(storage).all.map((game) => game.root.end.move),
     [..."edc"],
   );
 });

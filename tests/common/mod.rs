@@ -12,11 +12,16 @@ pub fn kauri() -> Command {
     let empty = Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-tables");
     std::fs::create_dir_all(&empty).unwrap();
     command.env("KAURI_TABLES", empty);
-    // Tests that run in the background inherit ignored signals, which the program would respect.
+    with_default_signals(&mut command);
+    command
+}
+
+/// Tests that run in the background inherit ignored signals, which the program would respect.
+pub fn with_default_signals(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
     // SAFETY: `signal` may be called between a fork and an exec.
     unsafe {
-        std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
             libc::signal(libc::SIGINT, libc::SIG_DFL);
             libc::signal(libc::SIGHUP, libc::SIG_DFL);
             Ok(())

@@ -5,13 +5,13 @@ import { button, byId, compact, html, keepingFocus, plural, refill, report, save
 import { atTip, enginesTurn } from "./opponent.js";
 import { LETTERS, captureNote, owner } from "./position.js";
 import { reviewing } from "./review.js";
-import { board, settled, showsGame, sow } from "./stage.js";
+import { board, settled, showsGame, sow } from "./game-board.js";
 import { enqueue, extend, onChange, state, update } from "./state.js";
 import { setting } from "./storage.js";
-import { result } from "./story.js";
+import { result } from "./captions.js";
 import { details, tag, verdict } from "./verdict.js";
 
-/** @import { Answer } from "./api.js" */
+/** @import { Query as Answer } from "../types.js" */
 /** An answer, the seconds last granted to its search, and by move the reply that the book has. */
 /** @typedef {{answer: Answer, budget: number, book?: Map<string, string>}} Entry */
 
@@ -58,7 +58,7 @@ const provedMoves = (answer) => answer.moves.filter((move) => move.outcome !== "
 
 /** @param {Answer} answer */
 const searchable = (answer) =>
-  !state.node.winner && (answer.outcome === "unknown" || provedMoves(answer) < answer.moves.length);
+  !state.node.winner && (answer.outcome === "unknown" || provedMoves(answer) < answer.moves.length || (answer.line_cut_short && answer.source !== "table"));
 
 /** @param {Entry} entry */
 const nextBudget = ({ budget }) => Math.min(maxTime, budget * EXTENSION || FIRST_SECONDS);
@@ -107,7 +107,8 @@ function drawAnswer(entry) {
   });
   refill(byId("moves"), ...rows);
   lineBox.hidden = answer.outcome === "unknown" || !!state.node.winner || state.view === "play";
-  byId("line-length").textContent = answer.line[0] ? `· ${plural(answer.line.length, "ply", "plies")}` : "";
+  const cutShort = answer.line_cut_short ? ", cut short" : "";
+  byId("line-length").textContent = answer.line[0] ? `· ${plural(answer.line.length, "ply", "plies")}${cutShort}` : "";
   const line = answer.line.map((move, at) =>
     html(
       "li",

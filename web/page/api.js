@@ -1,60 +1,7 @@
-// The server's API, as docs/explorer.md describes it.
+// The server's API, as docs/http.md describes it.
 
-/** @import { Side } from "./position.js" */
-/** @typedef {"win" | "loss" | "unknown"} Outcome */
-/** @typedef {{move: string, position: string, won: number, given: number}} Sowing */
-/** @typedef {Sowing & {winner: Side | null}} Step */
-/**
- * @typedef {object} Worth
- * @property {Outcome} outcome
- * @property {number | null} net
- * @property {"win" | "loss" | null} tiebreak
- * @property {number | null} distance
- * @property {number | null} within
- */
-/**
- * @typedef {object} Findings
- * @property {string} position
- * @property {Side} to_move
- * @property {"table" | "book" | "search" | "rules" | "none"} source
- * @property {(Sowing & Worth)[]} moves
- * @property {string[]} line
- * @property {boolean} via_tables
- * @property {boolean} quickest
- * @property {{margin: number, move: string} | null} estimate
- * @property {{depth: number, nodes: number, seconds: number} | null} search
- */
-/** @typedef {Findings & Worth} Answer */
-/** @typedef {"optimal" | "sound" | "inaccuracy" | "blunder" | "unknown"} Verdict */
-/** @typedef {{moves: {before: Outcome, after: Outcome, verdict: Verdict, better: string[]}[]}} Checked */
-/** @typedef {Step & {mark: string, glyphs: string[], comments: string[], variations: Variation[]}} Written */
-/** @typedef {{comments: string[], moves: Written[]}} Variation */
-/**
- * @typedef {object} Read
- * @property {string | null} title
- * @property {[string, string][]} tags
- * @property {string} start
- * @property {Side | null} start_winner
- * @property {number} first_number
- * @property {string[]} comments
- * @property {Written[]} moves
- * @property {{input_line: number, message: string}[]} warnings
- * @property {{input_line: number, text: string}[]} skipped
- * @property {{input_line: number, message: string}[]} notes
- */
-/**
- * @typedef {object} Table
- * @property {number} cowries
- * @property {number} seeds
- * @property {number} positions
- * @property {{net: number, tiebreak: string, count: number}[]} values
- * @property {number[] | null} distances
- * @property {{distance: number, position: string} | null} longest
- * @property {number} value_bytes
- * @property {number | null} distance_bytes
- */
+/** @import { Check, GameRecord, GameTree, GradedLine, Limits, Query as Answer, Replay, Table } from "../types.js" */
 /** @typedef {Record<string, string | number | boolean>} Fields */
-/** @typedef {{max_time: number, max_body_bytes: number, max_certificate_bytes: number, build_command: string}} Limits */
 
 const RETRY_MS = 700;
 
@@ -105,11 +52,36 @@ async function request(route, fields, init, take) {
 const get = (route, fields = {}, init = {}) => request(route, fields, init, (response) => response.json());
 
 /**
+ * Asks for a streamed reply. The server notices when its reader has gone, and stops the work.
+ * @param {string} route
+ * @param {Fields} fields
+ * @param {RequestInit} init
+ * @param {(soFar: any) => void} progress
+ * @returns {Promise<any>}
+ */
+const follow = (route, fields, init, progress = () => {}) =>
+  request(route, { ...fields, progress: 1 }, init, async (response) => {
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    let pending = "";
+    for (let chunk; (chunk = await reader?.read()) && !chunk.done;) {
+      init.signal?.throwIfAborted();
+      const lines = (pending + chunk.value).split("\n");
+      pending = lines.pop() ?? "";
+      for (const { error, done, answer } of lines.map((line) => JSON.parse(line))) {
+        if (error) throw new Error(error);
+        if (done) return answer;
+        progress(answer);
+      }
+    }
+    throw new Unavailable();
+  });
+
+/**
  * The position, and the one after each move.
  * @param {string} position
  * @param {string} moves
  * @param {boolean} reduced
- * @returns {Promise<{position: string, winner: Side | null, passed: boolean, moves: Step[]}>}
+ * @returns {Promise<Replay>}
  */
 export const replay = (position, moves, reduced) => get("replay", { position, moves, reduced });
 
@@ -133,34 +105,24 @@ export const lookUp = (position, reduced, line, signal) =>
  * @returns {Promise<Answer>}
  */
 export const search = (position, reduced, fields, signal, progress = () => {}) =>
-  request("query", { position, reduced, ...fields, progress: 1 }, { signal }, async (response) => {
-    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-    let pending = "";
-    for (let chunk; (chunk = await reader?.read()) && !chunk.done;) {
-      signal.throwIfAborted();
-      const lines = (pending + chunk.value).split("\n");
-      pending = lines.pop() ?? "";
-      for (const { error, done, answer } of lines.map((line) => JSON.parse(line))) {
-        if (error) throw new Error(error);
-        if (done) return answer;
-        progress(answer);
-      }
-    }
-    throw new Unavailable();
-  });
+  follow("query", { position, reduced, ...fields }, { signal }, progress);
 
-/** @type {(record: Blob, reduced: boolean) => Promise<(Read | {error: string})[]>} */
+/** @type {(record: Blob, reduced: boolean) => Promise<(GameRecord | {error: string})[]>} */
 export const read = (body, reduced) => get("read", { reduced }, { method: "POST", body });
 
-/** @type {(record: string, reduced: boolean, time: number, signal: AbortSignal) => Promise<Checked[]>} */
-export const check = (body, reduced, time, signal) => get("check", { reduced, time }, { method: "POST", body, signal });
+/** @type {(tree: GameTree, reduced: boolean) => Promise<string>} */
+export const write = (tree, reduced) =>
+  request("write", { reduced }, { method: "POST", body: JSON.stringify(tree) }, (reply) => reply.text());
+
+/** @type {(line: GradedLine, fields: {reduced: boolean, ply?: number, time?: number}, signal?: AbortSignal) => Promise<Check>} */
+export const review = (line, fields, signal) => follow("review", fields, { method: "POST", body: JSON.stringify(line), signal });
 
 /** @type {(level: string, seed: number) => Promise<Answer>} */
-export const puzzle = (level, seed) => get("puzzle", { level, seed });
+export const puzzle = (level, seed) => follow("puzzle", { level, seed }, {});
 
 /** @type {(position: string, signal: AbortSignal) => Promise<Blob>} */
-export const certificate = (position, signal) =>
-  request("certificate", { position }, { signal }, (reply) => reply.blob());
+export const certificate = async (position, signal) =>
+  new Blob([await follow("certificate", { position }, { signal })], { type: "text/plain" });
 
 /** @returns {Promise<(Table | {error: string})[]>} */
 export const stats = () => get("stats", { partial: 1 });

@@ -3,7 +3,7 @@
 import { byId, html, refill, report, typed } from "./dom.js";
 import { piece } from "./pieces.js";
 import { LETTERS, NAME, START, STORE, format, parse, sum } from "./position.js";
-import { board } from "./stage.js";
+import { board } from "./game-board.js";
 import { newGame, onChange, state, update } from "./state.js";
 import { recall, remember } from "./storage.js";
 

@@ -2,7 +2,7 @@
 
 import { LETTERS, START, owner, parse } from "./position.js";
 
-/** @import { Outcome, Read, Step, Variation, Verdict } from "./api.js" */
+/** @import { Outcome, GameRecord, GameTree, GradedLine, Step, Variation, Verdict } from "../types.js" */
 /** @import { Side } from "./position.js" */
 /**
  * A move's judgement, for the player who made it, and the seconds of search that went into it.
@@ -12,6 +12,9 @@ import { LETTERS, START, owner, parse } from "./position.js";
  * A game against the engine. It goes on at `tip` only, wherever the cursor is.
  * @typedef {{human: Side, tip: Node, puzzle?: string}} Match
  */
+
+/** @type {Record<Verdict, string>} How a verdict is shown. */
+export const MARK = { optimal: "★", sound: "✓", inaccuracy: "?!", blunder: "??", unknown: "" };
 
 let serial = 0;
 
@@ -75,6 +78,10 @@ export class Node {
   /** The moves from the root. */
   get letters() {
     return this.path.map((node) => node.move).join("");
+  }
+
+  get isMistake() {
+    return this.grade?.verdict === "blunder" || this.grade?.verdict === "inaccuracy";
   }
 
   get isMain() {
@@ -159,12 +166,14 @@ export class Game {
   }
 
   /**
-   * @param {Read} read
+   * @param {GameRecord} read
    * @param {boolean} reduced
    */
   static fromRecord(read, reduced = false) {
     const game = new Game({ position: read.start, winner: read.start_winner }, reduced);
-    [game.title, game.tags, game.firstNumber] = [read.title ?? "", read.tags, read.first_number];
+    game.title = read.title ?? "";
+    game.tags = read.tags;
+    game.firstNumber = read.first_number;
     game.root.comments = read.comments;
     addLine(game.root, { comments: [], moves: read.moves });
     game.remarks = [
@@ -199,10 +208,36 @@ export class Game {
     return `${this.firstNumber + node.offset}${node.side === "south" ? "." : "…"} ${node.move}`;
   }
 
-  /** A flat list of nodes, so that no game is too long to store. */
-  toJSON() {
+  /** Every node, each after its parent. */
+  get nodes() {
     const nodes = [this.root];
     for (const node of nodes) nodes.push(...node.children);
+    return nodes;
+  }
+
+  /** @returns {GameTree} what the server writes a record from */
+  get tree() {
+    const nodes = this.nodes.slice(1);
+    /** @type {Map<Node | undefined, number>} */
+    const index = new Map(nodes.map((node, at) => [node, at]));
+    const moves = nodes.map(({ parent, move, mark, glyphs, comments, grade }) => {
+      return { parent: index.get(parent) ?? null, move, mark, glyphs, comments, verdict: grade?.verdict ?? "unknown" };
+    });
+    const { root, title, tags, firstNumber } = this;
+    return { start: root.position, first_number: firstNumber, title, tags, comments: root.comments, moves };
+  }
+
+  /** @returns {GradedLine} the main line with what is proved of it, for the server to grade further */
+  get gradedLine() {
+    const moves = this.main.slice(1).map(({ move, grade }) => {
+      return { move, before: grade?.before ?? "unknown", after: grade?.after ?? "unknown", better: grade?.better ?? [] };
+    });
+    return { start: this.root.position, tags: this.tags, moves };
+  }
+
+  /** A flat list of nodes, so that no game is too long to store. */
+  toJSON() {
+    const { nodes } = this;
     const index = new Map(nodes.map((node, at) => [node, at]));
     const flat = nodes.map(({ parent, move, position, won, given, winner, mark, glyphs, comments, grade }) => {
       return { parent: parent && index.get(parent), move, position, won, given, winner, mark, glyphs, comments, grade };

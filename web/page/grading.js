@@ -1,28 +1,51 @@
 // Grading games a move at a time, so that no request meets the server's cap and what is done is kept.
 
-import { check, limits } from "./api.js";
-import { completeGrades } from "./findings.js";
+import { limits, review } from "./api.js";
 import { changed } from "./state.js";
 
+/** @import { Check } from "../types.js" */
 /** @import { Game, Node } from "./game.js" */
 
+/** @type {WeakMap<Game, {line: string, check?: Check}>} The server's last word on each game, and on which line. */
+const summaries = new WeakMap();
+
 /**
+ * What the grades of the main line prove when they are taken together, if the server has said so already.
+ * If not, it is asked, and the game is redrawn when it answers.
  * @param {Game} game
- * @param {Node[]} nodes moves that follow each other
- * @param {number} time for each position
+ * @param {(error: unknown) => void} onError
+ */
+export function summary(game, onError) {
+  const line = game.root.end.letters;
+  if (summaries.get(game)?.line !== line) {
+    /** @type {{line: string, check?: Check}} */
+    const entry = { line };
+    summaries.set(game, entry);
+    review(game.gradedLine, { reduced: game.reduced }).then((check) => {
+      entry.check = check;
+      changed(game);
+    }, onError);
+  }
+  return summaries.get(game)?.check;
+}
+
+/**
+ * Has the server grade the main line again.
+ * @param {Game} game
+ * @param {{node: Node, time: number} | undefined} searched a move of it to search, and the time for each position
  * @param {AbortSignal} signal
  */
-async function judge(game, nodes, time, signal) {
-  const record = `[Position "${nodes[0].parent?.position}"] ${nodes.map((node) => node.move).join(" ")}`;
+async function judge(game, searched, signal) {
+  const nodes = game.main.slice(1);
   // A position is searched once after its move and once before the next, and the second search goes on from the first.
-  const [{ moves }] = await check(record, game.reduced, time / 2, signal);
+  const search = searched && { ply: searched.node.ply, time: searched.time / 2 };
+  const check = await review(game.gradedLine, { reduced: game.reduced, ...search }, signal);
   for (const [at, node] of nodes.entries()) {
-    const { verdict, before, after, better } = moves[at];
-    const old = node.grade;
-    if (old && old.verdict !== "unknown" && verdict === "unknown") old.time = time;
-    else if (!old || time > 0 || verdict !== "unknown") node.grade = { verdict, before, after, better, time };
+    const { verdict, before, after, better } = check.moves[at];
+    const time = node === searched?.node ? searched.time : (node.grade?.time ?? 0);
+    node.grade = { verdict, before, after, better, time };
   }
-  completeGrades(game.main);
+  summaries.set(game, { line: nodes.map((node) => node.move).join(""), check });
   changed(game);
 }
 
@@ -42,11 +65,11 @@ export async function grade(games, seconds, signal, progress) {
   let done = 0;
   for (const [at, game] of games.entries()) {
     progress(done, all, at);
-    if (lines[at].some((node) => !node.grade)) await judge(game, lines[at], 0, signal);
+    await judge(game, undefined, signal);
     for (const node of lines[at].reverse()) {
       const { verdict, better, time: spent } = node.grade ?? { verdict: "unknown", better: [], time: 0 };
-      if (spent < time && (verdict === "unknown" || (verdict === "blunder" && !better[0])))
-        await judge(game, [node], time, signal);
+      const lacksProof = verdict === "unknown" || (verdict === "blunder" && !better[0]);
+      if (spent < time && lacksProof && node.isMain) await judge(game, { node, time }, signal);
       progress((done += 1), all, at);
     }
   }

@@ -6,7 +6,7 @@ import { button, html } from "./dom.js";
 import { Game } from "./game.js";
 import { LETTERS, NAME, owner, parse } from "./position.js";
 import { attempt, onChange, state } from "./state.js";
-import { caption } from "./story.js";
+import { caption } from "./captions.js";
 
 /** @param {HTMLElement} figure has the position, the pit to try and what that teaches in its data */
 function lesson(figure) {

@@ -1,9 +1,9 @@
 // Starts the page.
 
 import "./sections.js";
-import "./stage.js";
+import "./game-board.js";
 import "./notation.js";
-import "./keeping.js";
+import "./sharing.js";
 import "./play.js";
 import "./puzzles.js";
 import "./review.js";

@@ -2,8 +2,8 @@
 
 import { button, byId, html, markCurrent, refill, typed } from "./dom.js";
 import { captureNote } from "./position.js";
-import { MARK, isMistake } from "./record.js";
-import { showsGame } from "./stage.js";
+import { MARK } from "./game.js";
+import { showsGame } from "./game-board.js";
 import { changed, onChange, state, update } from "./state.js";
 
 /** @import { Node } from "./game.js" */
@@ -40,7 +40,7 @@ function line(first) {
   const parts = [];
   for (let node = first, isApart = true; node; node = node.children[0]) {
     const others = node.parent?.children[0] === node ? node.parent.children.slice(1) : [];
-    const better = isMistake(node) && node.grade?.better[0] ? [`Better was ${node.grade.better.join(" or ")}.`] : [];
+    const better = node.isMistake && node.grade?.better[0] ? [`Better was ${node.grade.better.join(" or ")}.`] : [];
     parts.push(move(node, isApart || node.offset !== node.parent?.offset), ...comments(node));
     parts.push(...better.map((text) => html("span", { class: "comment" }, text)));
     parts.push(...others.map((other) => html("div", { class: "variation" }, ...line(other))));

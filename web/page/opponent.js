@@ -2,7 +2,7 @@
 
 import { limits, search } from "./api.js";
 import { report } from "./dom.js";
-import { settled } from "./stage.js";
+import { settled } from "./game-board.js";
 import { extend, state, update } from "./state.js";
 
 /** @import { Node } from "./game.js" */

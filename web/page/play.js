@@ -4,10 +4,10 @@ import { byId, plural, typed } from "./dom.js";
 import { Game } from "./game.js";
 import { advance, atTip, enginesTurn, think } from "./opponent.js";
 import { NAME } from "./position.js";
-import { afterSowing, manners } from "./stage.js";
-import { onChange, shelf, state, update } from "./state.js";
+import { afterSowing, moveHandlers } from "./game-board.js";
+import { onChange, savedGames, state, update } from "./state.js";
 import { setting } from "./storage.js";
-import { result } from "./story.js";
+import { result } from "./captions.js";
 
 /** @import { Side } from "./position.js" */
 
@@ -21,7 +21,7 @@ const time = setting(typed("play-time", HTMLSelectElement));
 const unfinished = () =>
   state.game.match && !state.game.match.puzzle
     ? undefined
-    : shelf.all.find(({ match }) => match && !match.puzzle && !match.tip.winner && match.tip.move);
+    : savedGames.all.find(({ match }) => match && !match.puzzle && !match.tip.winner && match.tip.move);
 
 /** @returns {[string, string]} a headline and a line below it */
 function status() {
@@ -74,7 +74,7 @@ function draw() {
   byId("play-retry").hidden = true;
 }
 
-manners.play = {
+moveHandlers.play = {
   takesMove: () => !state.node.winner && (!state.game.match || (atTip() && !enginesTurn())),
   moved(node) {
     state.game.match ??= { human: node.side, tip: node };

@@ -4,10 +4,10 @@ import { limits, puzzle, search } from "./api.js";
 import { byId, plural, report, typed } from "./dom.js";
 import { advance, atTip, enginesTurn } from "./opponent.js";
 import { NAME, opponent } from "./position.js";
-import { afterSowing, manners } from "./stage.js";
+import { afterSowing, moveHandlers } from "./game-board.js";
 import { attempt, changed, extend, newGame, onChange, state, update } from "./state.js";
 import { setting } from "./storage.js";
-import { result } from "./story.js";
+import { result } from "./captions.js";
 
 /** @import { Game, Node } from "./game.js" */
 
@@ -77,7 +77,7 @@ function status() {
     : ["Right; now finish it", "Keep the win to the end."];
 }
 
-manners.puzzles = { takesMove: () => atTip() && !enginesTurn() && !state.node.winner, moved: judge };
+moveHandlers.puzzles = { takesMove: () => atTip() && !enginesTurn() && !state.node.winner, moved: judge };
 
 onChange(() => {
   if (state.view !== "puzzles") return;
@@ -85,7 +85,7 @@ onChange(() => {
     [byId("puzzle-state").textContent, byId("puzzle-detail").textContent] = status();
     const isOn = !!state.game.match?.puzzle;
     byId("puzzle-again").hidden = !isOn || atTip() || state.node === judged;
-    byId("puzzle-show").hidden = !isOn || !manners.puzzles.takesMove();
+    byId("puzzle-show").hidden = !isOn || !moveHandlers.puzzles.takesMove();
   });
 });
 

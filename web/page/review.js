@@ -3,15 +3,15 @@
 import { limits } from "./api.js";
 import { course } from "./charts.js";
 import { button, byId, html, keepingFocus, markCurrent, plural, refill, report, typed } from "./dom.js";
-import { hiddenBlunders, winners } from "./findings.js";
-import { grade } from "./grading.js";
-import { NAME, STORE, opponent, parse } from "./position.js";
-import { MARK, isMistake } from "./record.js";
-import { changed, onChange, openRecord, shelf, state, update } from "./state.js";
+import { MARK } from "./game.js";
+import { grade, summary } from "./grading.js";
+import { NAME, STORE, parse } from "./position.js";
+import { changed, onChange, openRecord, savedGames, state, update } from "./state.js";
 import { setting } from "./storage.js";
-import { result } from "./story.js";
+import { result } from "./captions.js";
 
-/** @import { Game, Node } from "./game.js" */
+/** @import { Check } from "../types.js" */
+/** @import { Game } from "./game.js" */
 
 const record = typed("record", HTMLTextAreaElement);
 const file = typed("file", HTMLInputElement);
@@ -28,25 +28,26 @@ export const reviewing = () => isGrading;
 /**
  * The mistakes, and where each side is first proved to win, in order.
  * @param {Game} game
+ * @param {Check} check
  */
-function moments(game) {
+function moments(game, check) {
   const line = game.main;
   // A mistake leads to the position before it, where the board shows the better moves.
-  const found = line.filter(isMistake).map((node) => {
+  const found = line.filter((node) => node.isMistake).map((node) => {
     const { verdict = "unknown", better = [] } = node.grade ?? {};
     const what = verdict === "blunder" ? "Blunder: it throws away a proved win." : "Inaccuracy.";
     const text = what + (better[0] ? ` Better was ${better.join(" or ")}.` : "");
     return { node: node.parent ?? node, kind: String(verdict), head: game.named(node) + MARK[verdict], text };
   });
-  for (const { side, first, last } of isGrading ? [] : hiddenBlunders(line)) {
+  for (const { side, first_ply, last_ply } of isGrading ? [] : check.hidden_blunders) {
     const text = `${NAME[side]} throws a win away somewhere here. A longer search may find the move.`;
-    found.push({ node: first, kind: "blunder", head: `${game.named(first)} to ${game.named(last)}`, text });
+    const head = `${game.named(line[first_ply])} to ${game.named(line[last_ply])}`;
+    found.push({ node: line[first_ply], kind: "blunder", head, text });
   }
-  const known = winners(line);
-  const forGood = 1 + known.map((side) => side === known.at(-1)).lastIndexOf(false);
+  const forGood = check.won_for_good?.ply;
   let holder;
-  for (const [ply, side] of known.entries()) {
-    if (side && (ply === forGood || (side !== holder && !isMistake(line[ply])))) {
+  for (const [ply, side] of check.proved_winners.entries()) {
+    if (side && (ply === forGood || (side !== holder && !line[ply].isMistake))) {
       const text = `${NAME[side]} has a proved win${ply === forGood ? " from here on" : ""}.`;
       found.push({ node: line[ply], kind: "", head: ply ? game.named(line[ply]) : "Start", text });
     }
@@ -62,45 +63,44 @@ function moments(game) {
   );
 }
 
-/** @param {Game} game */
-function chart(game) {
+/**
+ * @param {Game} game
+ * @param {Check} check
+ */
+function chart(game, check) {
   const line = game.main;
-  const plies = winners(line).map((side, ply) => {
-    const [node, [south, north]] = [line[ply], parse(line[ply].position).seeds.slice(STORE.south)];
-    const [mistake, outlook] = [isMistake(node) ? node.grade?.verdict : "", side ? `${NAME[side]} wins` : "not proved"];
+  const plies = check.proved_winners.map((side, ply) => {
+    const node = line[ply];
+    const [south, north] = parse(node.position).seeds.slice(STORE.south);
+    const [mistake, outlook] = [node.isMistake ? node.grade?.verdict : "", side ? `${NAME[side]} wins` : "not proved"];
     const title = `${ply ? game.named(node) : "Start"}: ${south}–${north}, ${outlook}${mistake ? `, ${mistake}` : ""}`;
     return { key: node.id, lead: south - north, kind: `${side ?? ""} ${mistake}`, title };
   });
   return course(plies, (ply) => update({ node: line[ply] }));
 }
 
-/** @param {Game} game */
-function ending(game) {
-  const [winner, written] = [winners(game.main).at(-1), game.tag("result") ?? ""];
-  const agrees = /^\d+\D+\d+$/.test(written) && written !== (winner === "south" ? "0-1" : "1-0");
-  return result(game.root.end) || (winner && agrees ? `${NAME[opponent(winner)]} resigned` : "The game is unfinished");
-}
-
 onChange(({ game: previous }) => {
   const { game, node, view } = state;
   const moves = game.main.slice(1);
-  byId("graded").hidden = byId("course-card").hidden = view !== "review" || !moves.some((move) => move.grade);
+  const isGraded = view === "review" && moves.some((move) => move.grade);
+  const check = isGraded ? summary(game, (error) => report("record-error", error)) : undefined;
+  byId("graded").hidden = byId("course-card").hidden = !check;
   byId("grading").hidden = !isGrading;
   byId("grade").hidden = isGrading;
   byId("reading").hidden = game.remarks.length === 0;
   refill(byId("reading-notes"), ...game.remarks.map((remark) => html("li", {}, remark)));
   if (game !== previous || !moves[0])
     typed("record-box", HTMLDetailsElement).open = !moves[0] || !byId("record-error").hidden;
-  if (byId("graded").hidden) return;
+  if (!check) return;
   const count = (/** @type {string} */ verdict) =>
     moves.filter((move) => (move.grade?.verdict ?? "unknown") === verdict).length;
-  const blunders = count("blunder") + (isGrading ? 0 : hiddenBlunders(game.main).length);
-  byId("graded-result").textContent = ending(game);
+  const blunders = count("blunder") + (isGrading ? 0 : check.hidden_blunders.length);
+  byId("graded-result").textContent = result(game.root.end) || (check.resigned ? `${NAME[check.resigned]} resigned` : "The game is unfinished");
   byId("graded-summary").textContent =
     `${plural(blunders, "blunder")} and ${plural(count("inaccuracy"), "inaccuracy", "inaccuracies")}; ` +
     `${count("unknown")} of ${plural(moves.length, "move")} not judged.`;
-  refill(byId("moments"), ...moments(game));
-  refill(byId("course"), chart(game));
+  refill(byId("moments"), ...moments(game, check));
+  refill(byId("course"), chart(game, check));
   markCurrent(byId("course").querySelectorAll("button"), node.isMain ? node.ply : -1);
 });
 
@@ -129,7 +129,7 @@ async function review(body) {
   if (!game.root.children[0]) throw new Error("there are no moves to review; play some, paste a record or open a file");
   work.abort();
   const { signal } = (work = new AbortController());
-  const games = [game, ...shelf.all.filter((other) => other !== game && other.batch && other.batch === game.batch)];
+  const games = [game, ...savedGames.all.filter((other) => other !== game && other.batch && other.batch === game.batch)];
   isGrading = true;
   changed(game);
   try {

@@ -1,10 +1,10 @@
 // The one game in hand and the section that shows it, tied to the address and the browser's history.
 
+import { address } from "./address.js";
 import { read, replay } from "./api.js";
 import { keepingFocus, report } from "./dom.js";
 import { Game } from "./game.js";
-import { address } from "./record.js";
-import { Shelf } from "./shelf.js";
+import { SavedGames } from "./saved-games.js";
 import { storage } from "./storage.js";
 
 /** @import { Node } from "./game.js" */
@@ -15,7 +15,7 @@ import { storage } from "./storage.js";
 
 const VIEWS = ["explore", "play", "review", "puzzles", "edit", "tables", "rules"];
 
-export const shelf = new Shelf(storage("localStorage"));
+export const savedGames = new SavedGames(storage("localStorage"));
 
 const blank = new Game();
 /** @type {Readonly<State>} */
@@ -38,7 +38,7 @@ const notify = (previous) => keepingFocus(() => listeners.forEach((listener) => 
  * @param {Game} game
  */
 export function changed(game) {
-  shelf.keep(game);
+  savedGames.keep(game);
   notify(state);
 }
 
@@ -53,7 +53,7 @@ export function update(change, entry = "pushState") {
   loads += Number(game !== previous.game);
   game.cursor = node;
   if (!game.batch) game.touched = Date.now();
-  report("problem", shelf.keep(game) ? "" : "This browser cannot store the game. Save it or copy its link to keep it.");
+  report("problem", savedGames.keep(game) ? "" : "This browser cannot store the game. Save it or copy its link to keep it.");
   const [url, place] = [location.pathname + address(state), { id: game.id, path: node.letters }];
   const isSame = url === location.pathname + location.search && place.id === history.state?.id;
   try {
@@ -94,7 +94,7 @@ export async function extend(game, from, letters) {
   const known = from.find(letters);
   const rest = letters.slice(known.ply - from.ply);
   const last = rest ? known.add((await replay(known.position, rest, game.reduced)).moves) : known;
-  shelf.keep(game);
+  savedGames.keep(game);
   return last;
 }
 
@@ -112,7 +112,7 @@ export async function newGame(position, moves = "", reduced = false) {
 }
 
 /**
- * The games of a record or a link, which are put on the shelf, and why any others cannot be read.
+ * The games of a record or a link, which are saved, and why any others cannot be read.
  * @param {Blob} body
  * @param {boolean} reduced
  */
@@ -121,7 +121,7 @@ export async function openRecord(body, reduced) {
   const games = all.flatMap((game) => ("error" in game ? [] : Game.fromRecord(game, reduced)));
   for (const [index, game] of games.entries()) {
     [game.batch, game.touched] = [games[1] ? games[0].id : "", games[0].touched - index / 1000];
-    shelf.keep(game);
+    savedGames.keep(game);
   }
   return { games, errors: all.flatMap((game) => ("error" in game ? game.error : [])) };
 }
@@ -147,7 +147,7 @@ export async function followAddress() {
     view: VIEWS.find((view) => view === given.get("view")) ?? "explore",
     flipped: given.get("flip") === "1",
   };
-  const kept = shelf.get(history.state?.id);
+  const kept = savedGames.get(history.state?.id);
   try {
     const game = kept ?? (await linkedGame(given));
     if (ticket === loads)

@@ -6,7 +6,7 @@ import { button, byId, html, plural, refill, signed } from "./dom.js";
 import { parse, sum } from "./position.js";
 import { attempt, newGame, onChange, state, update } from "./state.js";
 
-/** @import { Table } from "./api.js" */
+/** @import { Table } from "../types.js" */
 
 /** @param {number} bytes */
 function size(bytes) {

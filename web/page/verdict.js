@@ -3,10 +3,16 @@
 import { html, plural } from "./dom.js";
 import { NAME, STORE, opponent, parse, sum } from "./position.js";
 
-/** @import { Answer, Worth } from "./api.js" */
+/** @import { CountedTo, Query as Answer, QueryMove } from "../types.js" */
 /** @import { Tag } from "./board.js" */
 
 const plies = (/** @type {number} */ count) => plural(count, "ply", "plies");
+
+/** @type {Record<CountedTo, string>} */
+const GOAL = { end: "to the end", table: "to a table", capture: "to a capture" };
+
+/** @type {(count: number | null, to: CountedTo | null) => string} */
+const counted = (count, to) => (count === null || to === null ? "" : `${plies(count)} ${GOAL[to]}`);
 
 /**
  * The mover's and the opponent's seeds when best play has taken them all.
@@ -22,16 +28,16 @@ function finalScore({ position, to_move }, net) {
 /**
  * The proof's details for one move.
  * @param {Answer} answer
- * @param {Worth} worth
+ * @param {QueryMove} worth
  * @returns {[string, string]} the score, and how far off it is
  */
-export function details(answer, { net, distance, within }) {
-  const length = within === null ? "" : answer.quickest ? `within ${plies(within)}` : `proof of ${plies(within)}`;
+export function details(answer, { net, distance, distance_to, within, within_to }) {
+  const length = counted(within, within_to);
   if (net === null) return [length, ""];
   const [own, other] = finalScore(answer, net);
   return [
     `${own}–${other}${own === other ? " tie-break" : ""}`,
-    length || (distance === null ? "" : `distance ${distance}`),
+    length || counted(distance, distance_to),
   ];
 }
 
@@ -53,7 +59,7 @@ export function tag(answer, { move, outcome }) {
  * @returns {string[]}
  */
 function proof(answer) {
-  const { outcome, to_move, net, distance, within, via_tables, position, source, quickest, moves } = answer;
+  const { outcome, to_move, net, distance, distance_to, within, within_to, source, quickest, moves } = answer;
   const headline = `${NAME[outcome === "win" ? to_move : opponent(to_move)]} wins`;
   if (quickest && within !== null) {
     const wider = moves.find((move) => net !== null && move.net === net && moves[0].net !== net);
@@ -62,16 +68,17 @@ function proof(answer) {
   }
   if (source === "book") return ["Proved, from the book", headline, "With best play on both sides."];
   if (net === null) {
-    const goal = via_tables ? "The proof reaches a win of the tables or the book in" : "The proof found takes";
-    const isShorter = (/** @type {Worth} */ move) =>
-      move.outcome === "win" && (move.within ?? Infinity) < (within ?? 0);
+    const goal = within_to === "table" ? "The proof reaches a win of the tables or the book in" : "The proof found ends the game within";
+    const isShorter = (/** @type {QueryMove} */ move) =>
+      move.outcome === "win" && move.within_to === within_to && (move.within ?? Infinity) < (within ?? 0);
     const order = moves.some(isShorter) ? ` ${moves[0].move} is first since it forces a winning capture soonest.` : "";
     return ["Proved by search", headline, within === null ? "" : `${goal} ${plies(within)}.${order}`];
   }
   const [high, low] = finalScore(answer, net).sort((a, b) => b - a);
-  const event = sum(parse(position).seeds.slice(0, 12)) > 0 ? "The next capture comes" : "It ends";
+  const event = distance_to === "capture" ? "The next capture comes" : "It ends";
   const extent = high === low ? "" : "That is with best play to the last seed. ";
-  const pace = distance === null ? "" : `${event} in ${plies(distance)}.`;
+  const byDistance = distance === null || moves[0]?.net !== net ? "" : `${event} in ${plies(distance)}.`;
+  const pace = within === null ? byDistance : `The game can be ended within ${plies(within)}.`;
   return ["Proved by table", high === low ? `${headline} the tie-break` : `${headline} ${high}–${low}`, extent + pace];
 }
 

@@ -143,7 +143,9 @@ impl WonPositions {
             return Ok(None);
         }
         let for_each_move = nodes(budget * position.moves().count() as u64).with_position_only(false);
-        self.analyser.analyse(position, &for_each_move).map(Some)
+        let won = self.analyser.analyse(position, &for_each_move)?;
+        // A search for the end of the game finds a short win, however large its other proofs are.
+        Ok(Some(won).filter(|won| self.kind != SampleKind::Hard || !won.quickest))
     }
 
     /// The next position with what is proved of its moves, or `None` if none can be found.

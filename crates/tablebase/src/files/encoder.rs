@@ -199,7 +199,7 @@ mod tests {
     use crate::files::codec::{DISTANCE_CONTEXT, decode_distances, decode_values};
     use crate::index::TableId;
 
-    /// The slots of a tile as `docs/format.md` words them, one entry at a time.
+    /// The slots of a tile as `docs/formats.md` words them, one entry at a time.
     fn plain_slots(
         plane: Plane,
         symbols: usize,

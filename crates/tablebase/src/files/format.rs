@@ -1,4 +1,4 @@
-//! The layout of a table file, for reader and writer alike. `docs/format.md` describes it.
+//! The layout of a table file, for reader and writer alike. `docs/formats.md` describes it.
 
 use crate::error::FileFault;
 use crate::files::codec::{Plane, SIDE};

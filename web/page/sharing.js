@@ -2,8 +2,8 @@
 
 import { byId, html, refill, report, saveAs, typed } from "./dom.js";
 import { link, record } from "./record.js";
-import { attempt, newGame, onChange, openRecord, shelf, state, update } from "./state.js";
-import { title } from "./story.js";
+import { attempt, newGame, onChange, openRecord, savedGames, state, update } from "./state.js";
+import { title } from "./captions.js";
 
 const position = typed("position", HTMLInputElement);
 const games = typed("games", HTMLSelectElement);
@@ -38,15 +38,17 @@ onChange((previous) => {
   const { game, node } = state;
   if (node !== previous.node || !position.value) position.value = node.position;
   if (node !== previous.node) [copied.hidden, byId("copy-note").textContent] = [true, ""];
-  const all = shelf.all.includes(game) ? shelf.all : [game, ...shelf.all];
+  const all = savedGames.all.includes(game) ? savedGames.all : [game, ...savedGames.all];
   refill(games, ...all.map((each) => html("option", { value: each.id }, each.isBlank ? "A new game" : title(each))));
   [games.value, byId("shelf").hidden] = [game.id, all.length < 2];
 });
 
-games.onchange = () => update({ game: shelf.get(games.value) ?? state.game });
-byId("copy-record").onclick = () => copy("record", record(state.game));
-byId("copy-link").onclick = () => copy("link", location.origin + location.pathname + link(state.game, state.flipped));
-byId("save").onclick = () => saveAs("kauri-game.txt", new Blob([`${record(state.game)}\n`], { type: "text/plain" }));
+games.onchange = () => update({ game: savedGames.get(games.value) ?? state.game });
+byId("copy-record").onclick = () => attempt(record(state.game).then((text) => copy("record", text)));
+byId("copy-link").onclick = () =>
+  attempt(link(state.game, state.flipped).then((rest) => copy("link", location.origin + location.pathname + rest)));
+byId("save").onclick = () =>
+  attempt(record(state.game).then((text) => saveAs("kauri-game.txt", new Blob([text], { type: "text/plain" }))));
 byId("position-form").onsubmit = (event) => {
   event.preventDefault();
   attempt(open(position.value));

@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 import { Game } from "./game.js";
 import { LETTERS, NAME, owner, parse } from "./position.js";
 import { enqueue, extend, onChange, state, update } from "./state.js";
-import { caption } from "./story.js";
+import { caption } from "./captions.js";
 
 /** @import { Node } from "./game.js" */
 /** @import { State } from "./state.js" */
@@ -18,12 +18,12 @@ export const board = new Board(byId("board"));
 export let settled = Promise.resolve();
 
 /** @type {Record<string, Manner>} By section. Any other takes every legal move. */
-export const manners = {};
+export const moveHandlers = {};
 
 export const showsGame = () =>
   ["explore", "play", "review"].includes(state.view) || (state.view === "puzzles" && !!state.game.match?.puzzle);
 
-const takesMove = () => showsGame() && (manners[state.view]?.takesMove() ?? true);
+const takesMove = () => showsGame() && (moveHandlers[state.view]?.takesMove() ?? true);
 
 /** @param {number} pit */
 const isLegal = (pit) => owner(pit) === state.node.mover && parse(state.node.position).cowries[pit] > 0;
@@ -39,7 +39,7 @@ export function sow(name) {
     if (!takesMove()) return;
     if (!isLegal(LETTERS.indexOf(letter))) throw new Error(`Pit ${letter} holds no cowrie.`);
     const next = await extend(game, node, letter);
-    if (state.node === node && state.view === view) await (manners[view]?.moved ?? ((node) => update({ node })))(next);
+    if (state.node === node && state.view === view) await (moveHandlers[view]?.moved ?? ((node) => update({ node })))(next);
   });
 }
 

@@ -6,7 +6,7 @@ const PREFIX = "kauri.game.1.";
 /** More than a file may hold. Beyond this, or when the storage is full, the games untouched for longest go. */
 const MOST_GAMES = 600;
 
-export class Shelf {
+export class SavedGames {
   /** @type {Map<string, Game>} */
   #games = new Map();
 

@@ -1,0 +1,103 @@
+//! The order of the moves, and what the counts of plies in an answer say.
+
+mod common;
+
+use common::{data, json_lines, kauri, run, tables};
+use kauri_solver::{Limits, Position, Side, Solver, SolverOptions, Tables, Verdict};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+fn query(args: &[&str]) -> Value {
+    run(kauri().args(["query", "--json", "--threads", "1"]).args(args), "").exits(0).json().remove(0)
+}
+
+fn letters(moves: impl IntoIterator<Item = Value>) -> String {
+    moves.into_iter().map(|letter| letter.as_str().unwrap().to_owned()).collect()
+}
+
+/// Checks the cases with up to `seeds` seeds, and returns their number.
+fn check_defences(tables: Tables, seeds: u8) -> usize {
+    let mut solver = Solver::new(tables.into(), &SolverOptions::default());
+    let limits = Limits::default().with_time(Duration::ZERO);
+    let mut checked = 0;
+    for case in json_lines(&data("defences.jsonl")) {
+        let position: Position = case["position"].as_str().unwrap().parse().unwrap();
+        if position.seeds_on_board() > seeds {
+            continue;
+        }
+        let longest = letters(case["moves"].as_array().unwrap().clone());
+        let analysis = solver.analyse(&position, &limits).unwrap();
+        assert!(longest.contains(analysis.moves[0].played.letter()), "{case}");
+        assert_eq!(analysis.line[0], analysis.moves[0].played, "{case}");
+        for m in &analysis.moves {
+            let further = case["lasts"][m.played.to_string()].as_u64().unwrap() as u32;
+            assert_eq!(m.within, (further <= 7).then_some(further + 1), "{case} {}", m.played);
+        }
+        let mut game = kauri_solver::Game::new(position);
+        game.play(analysis.moves[0].played).unwrap();
+        assert_eq!(solver.grade(&game, &limits, &mut |_, _| {}).unwrap().moves[0].verdict, Verdict::Optimal, "{case}");
+        checked += 1;
+    }
+    checked
+}
+
+#[test]
+fn a_lost_position_gets_its_longest_defence() {
+    assert!(check_defences(Tables::open(tables()).unwrap(), 1) > 5);
+}
+
+#[test]
+#[ignore = "needs tables to 4 seeds in KAURI_TABLES"]
+fn full_tables_give_every_longest_defence() {
+    assert_eq!(check_defences(Tables::open_default().unwrap(), 4), json_lines(&data("defences.jsonl")).len());
+}
+
+#[test]
+fn without_tables_a_defence_does_not_hand_over_the_last_seed() {
+    let answer = query(&["0:0,0:1,0:0,0:0,0:1,0:1/0:0,0:0,0:0,0:1,1:2,2:6 30-27 n", "--time", "600"]);
+    assert_eq!([&answer["outcome"], &answer["moves"][0]["move"], &answer["line"][0]], ["loss", "D", "D"]);
+}
+
+#[test]
+fn every_count_of_plies_says_what_it_counts_to() {
+    let position = "0:0,1:1,5:0,2:0,1:0,0:0/0:3,0:1,0:1,0:0,1:0,2:6 29-19 n";
+    let dir = tables().to_str().unwrap();
+    let endgame = "0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s";
+    let tie_break = "0:6,0:1,0:0,0:0,0:1,0:0/0:0,0:0,0:1,0:0,0:0,0:3 30-30 s";
+    let mut goals = std::collections::BTreeSet::new();
+    for position in [position, endgame, tie_break, "0:1,0:1,0:0,0:0,0:2,1:1/0:1,2:0,0:0,1:1,0:3,0:2 29-27 s"] {
+        let answer = query(&[position, "--tables", dir, "--nodes", "3000000", "--time", "600"]);
+        for object in answer["moves"].as_array().unwrap().iter().chain([&answer]) {
+            for (count, goal) in [("within", "within_to"), ("distance", "distance_to")] {
+                assert_eq!(object[count].is_null(), object[goal].is_null(), "{object}");
+                goals.extend(object[goal].as_str().map(|to| format!("{count} {to}")));
+            }
+        }
+        if answer["within_to"] == "end" {
+            assert!(answer["line"].as_array().unwrap().len() as u64 <= answer["within"].as_u64().unwrap());
+        }
+    }
+    assert_eq!(Vec::from_iter(goals), ["distance capture", "distance end", "within end", "within table"]);
+}
+
+#[test]
+fn the_book_lists_the_toughest_defence_first() {
+    for toughest in ["aBfFaEeDdBbCcA", "dAcFfEcAeEbDaD", "bDaCfFcCeAcBdC", "cAdFfDcEeBeBaC"] {
+        let answer = query(&["start", "--moves", &toughest[..2], "--time", "0"]);
+        assert_eq!(answer["moves"][0]["move"], toughest[2..3]);
+        assert!(letters(answer["line"].as_array().unwrap().clone()).starts_with(&toughest[2..]), "{answer}");
+    }
+    assert_eq!(query(&["start", "--time", "0"])["moves"][0]["move"], "a");
+}
+
+#[test]
+fn the_line_is_finished_before_other_moves_get_their_time_and_says_when_it_is_not() {
+    let whole = query(&["start", "--moves", "a", "--nodes", "3000000", "--time", "600"]);
+    let line = letters(whole["line"].as_array().unwrap().clone());
+    assert_eq!(Position::START.play_line(&format!("a{line}")).unwrap().winner(), Some(Side::North));
+    let short = query(&["start", "--moves", "a", "--time", "0"]);
+    assert_eq!(json!([whole["line_cut_short"], short["line_cut_short"]]), json!([false, true]));
+    assert!(
+        run(kauri().args(["query", "start", "--moves", "a", "--time", "0"]), "").stdout.contains("(cut short after")
+    );
+}

@@ -64,7 +64,8 @@ fn rebuild(dir: &Path, seeds: u8, flags: &str) -> f64 {
     // The forecast of scratch files would include checkpoints, and the measure would not.
     let build = format!("build --seeds {seeds} --checkpoint-after 86400 {flags}");
     let [forecast, built] = ["--dry-run", ""].map(|more| kauri(dir, &format!("{build} {more}")).json().pop().unwrap());
-    let (seconds, peak) = (figure(&built, "seconds"), figure(&built, "peak_memory_bytes"));
+    let seconds = figure(&built, "seconds");
+    let peak = figure(&built, "peak_memory_bytes");
     println!(
         "  build {flags:<14} {seconds:6.1} s  {:5.0} MiB, forecast {:+.0}%  scratch {:.2} GB, forecast {:.2}",
         peak / f64::from(1 << 20),
@@ -85,7 +86,8 @@ fn main() {
         println!("{seeds} seeds");
         kauri(&dir, &format!("build --seeds {}", seeds - 1));
         let free = rebuild(&dir, seeds, "");
-        let (_ballast, cap) = (Ballast::leaving(gib << 30), format!("--memory {gib}GiB"));
+        let _ballast = Ballast::leaving(gib << 30);
+        let cap = format!("--memory {gib}GiB");
         println!("  the cap costs {:.2} times the time", rebuild(&dir, seeds, &cap) / free);
         let deep = kauri(&dir, &format!("verify --deep {cap}"));
         println!("  verify --deep {cap}, with the smaller tables: {:.1} s, {:.0} MiB", deep.seconds, deep.mib);

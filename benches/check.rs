@@ -7,7 +7,8 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 fn random_games(count: usize) -> tempfile::NamedTempFile {
-    let (file, mut random) = (tempfile::NamedTempFile::new().unwrap(), fastrand::Rng::with_seed(1));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
     let mut out = BufWriter::new(file.reopen().unwrap());
     for _ in 0..count {
         let mut game = Game::new(Position::START);

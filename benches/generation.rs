@@ -90,7 +90,8 @@ fn update_at_random(bytes: &mut [u8], count: usize) {
 fn limit() {
     const UPDATES: usize = 400_000_000;
     const SAMPLE: usize = 1_000_000;
-    let (id, mut rng) = (TableId::new(12, SEEDS).unwrap(), fastrand::Rng::with_seed(1));
+    let id = TableId::new(12, SEEDS).unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
     let quiet_moves = |_| {
         let board = id.board(rng.usize(..id.rows()), rng.usize(..id.columns()));
         board.playable().map(|pit| board.sow(pit)).filter(|sown| sown.won + sown.given == 0).count()

@@ -50,7 +50,8 @@ impl Clock for Host {
 
 /// One position from a cold start: no proofs and no cached table blocks are carried over.
 fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
-    let (dir, started) = (common::tables(), Instant::now());
+    let dir = common::tables();
+    let started = Instant::now();
     let tables = Tables::open(dir).unwrap();
     let mut options = SolverOptions::default();
     options.book = false;
@@ -106,11 +107,17 @@ fn suite() {
 
 /// One position from each of some engine games, which the engine's own short search could not prove.
 fn engine_positions(count: usize) -> Vec<Position> {
-    let (mut options, mut limits, mut rng) = (SolverOptions::default(), Limits::default(), fastrand::Rng::with_seed(1));
-    (options.threads, options.hash_bytes, limits.nodes, limits.position_only) = (1, 4 << 20, Some(20_000), true);
+    let mut options = SolverOptions::default();
+    let mut limits = Limits::default();
+    let mut rng = fastrand::Rng::with_seed(1);
+    options.threads = 1;
+    options.hash_bytes = 4 << 20;
+    limits.nodes = Some(20_000);
+    limits.position_only = true;
     let mut solver = Solver::new(Arc::new(Tables::none()), &options.with_book(false));
     let game = || {
-        let (mut position, mut open) = (Position::START, Vec::new());
+        let mut position = Position::START;
+        let mut open = Vec::new();
         for ply in 0..200 {
             let analysis = solver.analyse(&position, &limits).unwrap();
             if analysis.outcome.is_some() {
@@ -152,12 +159,11 @@ fn searches() {
 }
 
 fn margin() {
-    let (dir, truth) = (tempfile::tempdir().unwrap(), Tables::open(common::tables()).unwrap());
+    let dir = tempfile::tempdir().unwrap();
+    let truth = Tables::open(common::tables()).unwrap();
     common::measure(common::kauri().args(["build", "--seeds", "1", "--tables"]).arg(dir.path()));
-    let (seen, limits) = (
-        Arc::new(Tables::open(dir.path()).unwrap()),
-        Limits::default().with_time(Duration::from_millis(200)).with_margin(true),
-    );
+    let seen = Arc::new(Tables::open(dir.path()).unwrap());
+    let limits = Limits::default().with_time(Duration::from_millis(200)).with_margin(true);
     for seeds in 2..=4 {
         let exact = (0..60).map(|number| common::position(number, seeds)).filter(|position| {
             let (low, high) = Solver::new(seen.clone(), &SolverOptions::default())

@@ -24,9 +24,11 @@ fn memory(server: &Server) -> String {
 fn round(server: &Server, name: &str, target: impl Fn(u64) -> String + Sync) {
     let started = Instant::now();
     let converse = || {
-        let (mut client, mut waits) = (server.connect(), Vec::new());
+        let mut client = server.connect();
+        let mut waits = Vec::new();
         while started.elapsed() < ROUND {
-            let (target, asked) = (target(fastrand::u64(..)), Instant::now());
+            let target = target(fastrand::u64(..));
+            let asked = Instant::now();
             let reply = client.send("GET", &target, &[], b"").response();
             assert!(reply.status == 200 && reply.body.contains(r#""source":"table""#), "{target}: {reply:?}");
             waits.push(asked.elapsed());

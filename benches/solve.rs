@@ -1,6 +1,7 @@
 //! Solving, certificates and the book. Name parts to run only those: `cargo bench --bench solve -- certificate`.
 //!
 //! - `certificate`: solving 1. e from nothing, writing its certificate and checking it.
+//! - `endgames`: certificates of random positions of the tables, with 5 s for each.
 //! - `start`: `kauri query start --time 0`, from the start of the process to its end.
 //! - `games`: the engine on the won side, in a new process for each game, against random and searching defence.
 
@@ -15,7 +16,9 @@ use std::time::Instant;
 /// The program, with no tables.
 fn kauri() -> Command {
     let mut command = Command::new(KAURI);
-    command.env("KAURI_TABLES", concat!(env!("CARGO_TARGET_TMPDIR"), "/no-tables"));
+    let empty = concat!(env!("CARGO_TARGET_TMPDIR"), "/no-tables");
+    std::fs::create_dir_all(empty).unwrap();
+    command.env("KAURI_TABLES", empty);
     command
 }
 
@@ -27,12 +30,28 @@ fn certificate() {
         command.args(["solve", "start", "--moves", "e", "--no-book", "--work"]).arg(dir.path());
         command
     };
-    let (solved, written) = (measure(&mut solve()), measure(solve().arg("--certificate").arg(&path)));
+    let solved = measure(&mut solve());
+    let written = measure(solve().arg("--certificate").arg(&path));
     let checked = measure(kauri().args(["verify", "--json", "--certificate"]).arg(&path));
     let positions = checked.json()[0]["positions"].as_f64().unwrap();
     println!("certificate: 1. e is solved in {:.1} s and written in {:.1} s", solved.seconds, written.seconds);
     println!("  {positions} positions in {} bytes", path.metadata().unwrap().len());
     println!("  checked at {:.1} million positions a second", positions / checked.seconds / 1e6);
+}
+
+fn endgames() {
+    let sample = measure(common::kauri().args(["sample", "--from", "table", "--count", "400", "--seed", "9"])).stdout;
+    let mut times = Vec::new();
+    for position in sample.lines().map(|line| line.split('#').next().unwrap()) {
+        let started = Instant::now();
+        let solved = common::kauri().args(["solve", position, "--time", "5", "--certificate", "-"]).output().unwrap();
+        if solved.status.success() {
+            times.push(started.elapsed().as_secs_f64());
+            kauri_checker::check(&solved.stdout[..]).unwrap();
+        }
+    }
+    times.sort_by(f64::total_cmp);
+    println!("endgames: {} of 400 get their certificate within 5 s; the median is {:.2} s", times.len(), times[200]);
 }
 
 fn start() {
@@ -45,9 +64,12 @@ fn start() {
 /// Plays one game. Returns its winner, and the engine's longest time for a move.
 fn game(side: Side, rng: &mut fastrand::Rng, defender: &mut Solver) -> (Option<Side>, f64) {
     let mut engine = kauri().arg("engine").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut output) = (engine.stdin.take().unwrap(), BufReader::new(engine.stdout.take().unwrap()).lines());
-    let (mut position, mut moves, mut longest, chance) =
-        (Position::START, String::new(), 0.0, [0.0, 0.1, 0.3, 1.0][rng.usize(..4)]);
+    let mut input = engine.stdin.take().unwrap();
+    let mut output = BufReader::new(engine.stdout.take().unwrap()).lines();
+    let mut position = Position::START;
+    let mut moves = String::new();
+    let mut longest = 0.0;
+    let chance = [0.0, 0.1, 0.3, 1.0][rng.usize(..4)];
     while position.winner().is_none() && moves.len() < 2000 {
         let played = if position.to_move() == side {
             let asked = Instant::now();
@@ -81,15 +103,14 @@ fn games() {
         return println!("games: the book does not have the start");
     };
     // One defender goes by its own estimate, and the other stays in the book as long as it can.
-    let (mut rng, mut defenders) = (fastrand::Rng::with_seed(1), [false, true].map(new_solver));
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut defenders = [false, true].map(new_solver);
     let results: Vec<_> = (0..200).map(|round| game(side, &mut rng, &mut defenders[round % 2])).collect();
-    let (won, longest) = (
-        results.iter().filter(|result| result.0 == Some(side)).count(),
-        results.iter().map(|result| result.1).fold(0.0, f64::max),
-    );
+    let won = results.iter().filter(|result| result.0 == Some(side)).count();
+    let longest = results.iter().map(|result| result.1).fold(0.0, f64::max);
     println!("games: as {side}, the engine won {won} of 200; its longest move took {longest:.2} s");
 }
 
 fn main() {
-    common::run_parts(&[("certificate", certificate), ("start", start), ("games", games)]);
+    common::run_parts(&[("certificate", certificate), ("endgames", endgames), ("start", start), ("games", games)]);
 }

@@ -12,7 +12,9 @@ fn plies(count: impl Into<u64>) -> String {
 
 /// The mover's and the opponent's stores after the last seed.
 fn final_stores(position: &Position, value: Value) -> (i16, i16) {
-    let (mover, seeds, net) = (position.to_move(), i16::from(position.seeds_on_board()), i16::from(value.net));
+    let mover = position.to_move();
+    let seeds = i16::from(position.seeds_on_board());
+    let net = i16::from(value.net);
     (
         i16::from(position.store(mover)) + (seeds + net) / 2,
         i16::from(position.store(mover.opponent())) + (seeds - net) / 2,
@@ -133,7 +135,8 @@ fn order_note(analysis: &Analysis) -> Option<String> {
         m.outcome == Some(Outcome::Win) && m.within_to == first.within_to && m.within < first.within
     };
     others.iter().find(is_shorter).map(|shorter| {
-        let (first, shorter) = (first.played, shorter.played);
+        let first = first.played;
+        let shorter = shorter.played;
         format!(
             "{first} is first because it forces a winning capture soonest, so play cannot go in circles.\n\
              {shorter} has a shorter proof. The other wins follow by the length of theirs."
@@ -183,7 +186,8 @@ fn move_table(analysis: &Analysis) -> Vec<String> {
     let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let format = |row: &[String; 8], style: anstyle::Style| {
         let cells = (0..row.len()).filter(|&column| widest(column) > 0).map(|column| {
-            let (cell, width) = (&row[column], widest(column).max(heading[column].len()));
+            let cell = &row[column];
+            let width = widest(column).max(heading[column].len());
             let padding = " ".repeat(width - cell.chars().count());
             if column < 2 { format!("  {style}{cell}{style:#}{padding}") } else { format!("  {padding}{cell}") }
         });

@@ -19,7 +19,8 @@ pub fn outcome_style(outcome: Option<Outcome>) -> Style {
 
 /// The board from South's seat, without colour. Each pit shows `SEEDS:COWRIES`; every line ends in a newline.
 pub fn board(position: &Position) -> String {
-    let (seeds, cowries) = (position.seeds(), position.cowries());
+    let seeds = position.seeds();
+    let cowries = position.cowries();
     let order = |side| (0..6).map(move |place| if side == Side::South { place } else { 5 - place });
     let letters = |side| {
         let cells = order(side).filter_map(|pit| Move::new(side, pit)).map(|pit| format!("    {pit}   "));
@@ -33,7 +34,8 @@ pub fn board(position: &Position) -> String {
         cells.collect::<String>() + "|"
     };
     let rule = "+-------".repeat(6) + "+";
-    let (south, north) = (position.store(Side::South), position.store(Side::North));
+    let south = position.store(Side::South);
+    let north = position.store(Side::North);
     [
         letters(Side::North),
         format!("       {rule}"),

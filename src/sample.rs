@@ -100,7 +100,8 @@ fn csv_row(analysis: &Analysis) -> String {
 
 /// The position, and its result as a comment, so that `kauri query -` reads the line.
 fn plain_row(analysis: &Analysis) -> String {
-    let (position, winning) = (analysis.position.to_string(), letters(analysis, Outcome::Win));
+    let position = analysis.position.to_string();
+    let winning = letters(analysis, Outcome::Win);
     let result = if winning.is_empty() { "loses".into() } else { format!("wins with {winning}") };
     let net = analysis.value.map_or(String::new(), |value| format!(", net {:+}", value.net));
     format!("{position:58} # {} {result}{net}", analysis.position.to_move())

@@ -19,7 +19,8 @@ pub struct Args {
 }
 
 fn describe(out: &mut impl Write, table: &TableStats) -> io::Result<()> {
-    let (id, boards) = (table.id, table.id.boards() as f64);
+    let id = table.id;
+    let boards = table.id.boards() as f64;
     writeln!(out, "{id}: cowries {}, seeds {}, {} boards", id.cowries(), id.seeds(), grouped(id.boards()))?;
     writeln!(out, "  {:>4}  {:<9} {:>16} {:>7}", "Net", "Tie-break", "Boards", "Share")?;
     for &(value, count) in table.values.iter().rev() {

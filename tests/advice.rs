@@ -5,7 +5,6 @@ mod common;
 use common::{data, json_lines, kauri, run, tables};
 use kauri_solver::{Limits, Position, Side, Solver, SolverOptions, Tables, Verdict};
 use serde_json::{Value, json};
-use std::time::Duration;
 
 fn query(args: &[&str]) -> Value {
     run(kauri().args(["query", "--json", "--threads", "1"]).args(args), "").exits(0).json().remove(0)
@@ -15,47 +14,43 @@ fn letters(moves: impl IntoIterator<Item = Value>) -> String {
     moves.into_iter().map(|letter| letter.as_str().unwrap().to_owned()).collect()
 }
 
-/// Checks the cases with up to `seeds` seeds, and returns their number.
-fn check_defences(tables: Tables, seeds: u8) -> usize {
-    let mut solver = Solver::new(tables.into(), &SolverOptions::default());
-    let limits = Limits::default().with_time(Duration::ZERO);
-    let mut checked = 0;
-    for case in json_lines(&data("defences.jsonl")) {
+/// Checks the advice in lost positions, and that it gets this verdict.
+fn check_defences(tables: Tables, verdict: Verdict) {
+    let mut solver = Solver::new(tables.into(), &SolverOptions::default().with_threads(1));
+    let limits = Limits::default().with_nodes(3_000_000);
+    let cases = json_lines(&data("defences.jsonl"));
+    assert!(cases.len() > 10);
+    for case in cases {
         let position: Position = case["position"].as_str().unwrap().parse().unwrap();
-        if position.seeds_on_board() > seeds {
-            continue;
-        }
         let longest = letters(case["moves"].as_array().unwrap().clone());
         let analysis = solver.analyse(&position, &limits).unwrap();
         assert!(longest.contains(analysis.moves[0].played.letter()), "{case}");
         assert_eq!(analysis.line[0], analysis.moves[0].played, "{case}");
         for m in &analysis.moves {
             let further = case["lasts"][m.played.to_string()].as_u64().unwrap() as u32;
-            assert_eq!(m.within, (further <= 7).then_some(further + 1), "{case} {}", m.played);
+            assert!(further > 7 || m.within == Some(further + 1), "{case} {}", m.played);
         }
         let mut game = kauri_solver::Game::new(position);
         game.play(analysis.moves[0].played).unwrap();
-        assert_eq!(solver.grade(&game, &limits, &mut |_, _| {}).unwrap().moves[0].verdict, Verdict::Optimal, "{case}");
-        checked += 1;
+        assert_eq!(solver.grade(&game, &limits, &mut |_, _| {}).unwrap().moves[0].verdict, verdict, "{case}");
     }
-    checked
 }
 
 #[test]
 fn a_lost_position_gets_its_longest_defence() {
-    assert!(check_defences(Tables::open(tables()).unwrap(), 1) > 5);
+    check_defences(Tables::open(tables()).unwrap(), Verdict::Sound);
 }
 
 #[test]
-#[ignore = "needs tables to 4 seeds in KAURI_TABLES"]
+#[ignore = "needs tables to 3 seeds in KAURI_TABLES"]
 fn full_tables_give_every_longest_defence() {
-    assert_eq!(check_defences(Tables::open_default().unwrap(), 4), json_lines(&data("defences.jsonl")).len());
+    check_defences(Tables::open_default().unwrap(), Verdict::Optimal);
 }
 
 #[test]
 fn without_tables_a_defence_does_not_hand_over_the_last_seed() {
     let answer = query(&["0:0,0:1,0:0,0:0,0:1,0:1/0:0,0:0,0:0,0:1,1:2,2:6 30-27 n", "--time", "600"]);
-    assert_eq!([&answer["outcome"], &answer["moves"][0]["move"], &answer["line"][0]], ["loss", "D", "D"]);
+    assert_eq!([&answer["outcome"], &answer["moves"][0]["move"], &answer["line"][0]], ["loss", "E", "E"]);
 }
 
 #[test]

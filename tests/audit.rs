@@ -114,13 +114,17 @@ fn games_are_saved_and_the_figures_are_those_of_the_records() {
     let result = report(run(&mut audit(&random_engine(), &flags), ""), 0);
     let games = run(kauri().args(["check", "--json", "--time", "0"]).arg(&records), "").exits(0).json();
     assert_eq!(games.len(), 5, "the game that was in the file stays");
-    let (mut wins, mut plies, mut choices, mut thrown) = (0, 0.0, 0.0, 0);
+    let mut wins = 0;
+    let mut plies = 0.0;
+    let mut choices = 0.0;
+    let mut thrown = 0;
     for (game, (seat, side)) in games[1..].iter().zip([("South", "south"), ("North", "north")].repeat(2)) {
         assert_eq!((&game["tags"][seat], &game["warnings"]), (&json!("Random"), &json!([])));
         wins += u32::from(game["winner"] == side);
         let mut position = Position::START;
         for ply in game["moves"].as_array().unwrap() {
-            (plies, choices) = (plies + 1.0, choices + position.moves().count() as f64);
+            plies = plies + 1.0;
+            choices = choices + position.moves().count() as f64;
             // The two random plies of the opening are not the engine's.
             thrown += u32::from(ply["ply"].as_u64() > Some(2) && ply["side"] == side && ply["mark"] == "??");
             let comments = ply["comments"].to_string();
@@ -178,10 +182,12 @@ fn no_process_is_left_behind() {
 #[test]
 fn two_engines_get_the_same_positions_and_a_run_repeats() {
     let first_pit = scripted("", "echo bestmove a");
-    let (own, random) = (own_engine(), random_engine());
+    let own = own_engine();
+    let random = random_engine();
     let flags = ["--engine", &random, "--count", "30", "--nodes", "30000", "--judge-nodes", "20000", "--json"];
     let paired = || report(run(audit(&own, &flags).env("KAURI_TABLES", tables()), ""), 0);
-    let (once, again) = (paired(), paired());
+    let once = paired();
+    let again = paired();
     let column =
         |of: &Value, field| of["rows"].as_array().unwrap().iter().map(|row| row[field].clone()).collect::<Vec<_>>();
     assert_eq!((&once["engines"][0], column(&once, "winning")), (&again["engines"][0], column(&again, "winning")));

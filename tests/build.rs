@@ -70,9 +70,11 @@ fn the_sample_query_can_be_pasted_whatever_the_path() {
 #[test]
 fn a_bad_file_is_named_with_its_remedy_and_replaced_only_if_it_is_damaged() {
     let dir = tempfile::tempdir().unwrap();
-    let (dir, build) = (dir.path(), "build --cowries 2 --seeds 2");
+    let dir = dir.path();
+    let build = "build --cowries 2 --seeds 2";
     in_dir(dir, build).exits(0);
-    let (sound, path) = (files(dir), dir.join("c02-s01.values"));
+    let sound = files(dir);
+    let path = dir.join("c02-s01.values");
     let query = || {
         let position = "1:1,0:0,0:0,0:0,0:0,0:0/0:0,0:0,0:0,0:0,0:1,0:0 0-0 s";
         run(kauri().args(["query", "--reduced", position, "--tables"]).arg(dir), "")
@@ -151,7 +153,8 @@ fn what_cannot_fit_is_refused_before_it_starts() {
     let forecast = |ranks| {
         in_dir(dir.path(), &format!("build --seeds 8 --dry-run --json --ranks {ranks}")).exits(0).json().remove(0)
     };
-    let (one, many) = (forecast("1"), forecast("64 --machines 64"));
+    let one = forecast("1");
+    let many = forecast("64 --machines 64");
     assert!(many["memory_bytes"].as_u64().unwrap() * 10 < one["memory_bytes"].as_u64().unwrap());
     let available = |plan: &serde_json::Value| plan["memory_available_bytes"].as_u64().unwrap();
     assert!(available(&forecast("64")) * 20 < available(&many), "ranks of one machine share its memory");

@@ -80,15 +80,17 @@ fn is_valid(text: &str) -> Option<()> {
 
 #[test]
 fn a_changed_proof_is_rejected_unless_it_is_still_a_proof() {
-    let (mut rng, mut rejected) = (fastrand::Rng::with_seed(1), 0);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut rejected = 0;
     let small = ["one-move.txt", "decided.txt", "middle-game.txt", "middle-game-in-parts.txt", "tie-break.txt"]
         .map(|name| (name, 4000));
     for (name, rounds) in small.into_iter().chain([("first-move-f.txt", 40)]) {
         let valid = example(name);
         assert!(is_valid(str::from_utf8(&valid).unwrap()).is_some());
         for _ in 0..rounds {
-            let (mut text, at, byte) =
-                (valid.clone(), rng.usize(..valid.len() - 1), *rng.choice(b"abcdefABCDEF0123 -\nns\r").unwrap());
+            let mut text = valid.clone();
+            let at = rng.usize(..valid.len() - 1);
+            let byte = *rng.choice(b"abcdefABCDEF0123 -\nns\r").unwrap();
             match rng.u8(..6) {
                 0 => text.insert(at, byte),
                 1 => drop(text.remove(at)),
@@ -107,9 +109,12 @@ fn a_changed_proof_is_rejected_unless_it_is_still_a_proof() {
 #[test]
 fn a_strategy_that_allows_a_cycle_is_invalid() {
     // The walk takes the loser's first move first. Random play from both ends of that soon comes back to itself.
-    let (mut rng, start) = (fastrand::Rng::with_seed(2), "0:1,0:1,0:1,0:1,0:1,0:1/0:1,0:1,0:1,0:1,0:1,0:1 30-30 s");
+    let mut rng = fastrand::Rng::with_seed(2);
+    let start = "0:1,0:1,0:1,0:1,0:1,0:1/0:1,0:1,0:1,0:1,0:1,0:1 30-30 s";
     let (letters, repeated) = std::iter::repeat_with(|| {
-        let (mut at, mut path, mut letters) = (start.parse::<Position>().unwrap(), HashSet::new(), String::new());
+        let mut at = start.parse::<Position>().unwrap();
+        let mut path = HashSet::new();
+        let mut letters = String::new();
         while at.winner().is_none() && path.insert(at) {
             let moves: Vec<_> = at.sowings().collect();
             let (played, sowing) = moves[if at.to_move() == Side::South { rng.usize(..moves.len()) } else { 0 }];

@@ -54,11 +54,14 @@ fn the_published_mistake_was_played_in_a_lost_position() {
 
 /// Games of best moves with others planted among them, and the right verdict of every ply.
 fn planted() -> (String, Vec<Vec<&'static str>>) {
-    let (tables, mut random) = (Tables::open(tables()).unwrap(), fastrand::Rng::with_seed(4));
-    let (mut records, mut verdicts) = (String::new(), Vec::new());
+    let tables = Tables::open(tables()).unwrap();
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut records = String::new();
+    let mut verdicts = Vec::new();
     for stores in ["30-29", "29-30"].repeat(30) {
         let start = format!("0:1,0:2,1:0,0:1,0:1,0:1/0:1,0:1,0:1,0:1,0:1,0:1 {stores} s");
-        let (mut game, mut expected) = (Game::new(start.parse().unwrap()), Vec::new());
+        let mut game = Game::new(start.parse().unwrap());
+        let mut expected = Vec::new();
         while game.end().winner().is_none() && game.plies.len() < 40 {
             let analysis = tables.analyse(&game.end()).unwrap();
             let plant = random.u8(..3) == 0;
@@ -180,7 +183,8 @@ fn records_that_invite_a_misreading_are_read_rightly_or_refused() {
 
 #[test]
 fn verdicts_and_better_moves_agree_with_the_reference_answers() {
-    let (mut records, mut expected) = (String::new(), Vec::new());
+    let mut records = String::new();
+    let mut expected = Vec::new();
     for answer in json_lines(&data("table-answers.jsonl")) {
         let position: Position = answer["position"].as_str().unwrap().parse().unwrap();
         let keeps = |m: &Value| (&m["net"], &m["tiebreak"]) == (&answer["net"], &answer["tiebreak"]);

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-/// South wins with f, and loses with any other move.
+/// South wins at once with f.
 const WON: &str = "0:1,0:1,0:0,0:0,0:2,1:1/0:1,2:0,0:0,1:1,0:3,0:2 29-27 s";
 const BLUNDER: &str = "1. d B";
 
@@ -59,8 +59,9 @@ fn a_closed_pipe_never_turns_a_failure_into_success() {
     }
     let sound_then_blunder = format!("1. a B *\n\n[Round \"2\"]\n{BLUNDER}");
     let invalid = std::fs::read_to_string(data("certificates/illegal-move.txt")).unwrap();
-    let answers_a =
-        "while read -r w r; do case $w in ugi) echo ugiok;; isready) echo readyok;; go) echo bestmove a;; esac; done";
+    let after_d = kauri_solver::Position::START.play_line("d").unwrap().to_string();
+    let answers_b =
+        "while read -r w r; do case $w in ugi) echo ugiok;; isready) echo readyok;; go) echo bestmove B;; esac; done";
     let cases: [(&[&str], &str, i32); 9] = [
         (&["verify", "--tables", dir.path().to_str().unwrap()], "", 1),
         (&["verify", "--certificate", "-"], &invalid, 1),
@@ -68,7 +69,7 @@ fn a_closed_pipe_never_turns_a_failure_into_success() {
         (&["check", "-", "--strict", "--time", "0", "--json"], &sound_then_blunder, 1),
         (&["check", "-", "--time", "0", "--json"], "1. f D 2. f", 2),
         (&["query", "-", "--time", "0"], "nonsense\nstart\n", 2),
-        (&["audit", "--strict", "--positions", "-", "--engine", answers_a, "--time", "60"], WON, 1),
+        (&["audit", "--strict", "--positions", "-", "--engine", answers_b], &after_d, 1),
         (&["solve", WON, "--certificate", "-"], "", 3),
         (&["query", "start", "--time", "0"], "", 0),
     ];

@@ -67,7 +67,8 @@ fn more_than_10_000_plies_get_413() {
             && (plies == 0 || position.sowings().any(|(_, next)| goes_on(&next.position, plies - 1)))
     }
     let start = "0:1,0:1,0:1,0:1,0:1,0:1/0:1,0:1,0:1,0:1,0:1,0:1 30-30 s";
-    let (mut position, mut moves) = (start.parse::<Position>().unwrap(), Vec::new());
+    let mut position = start.parse::<Position>().unwrap();
+    let mut moves = Vec::new();
     while moves.len() < 10_001 {
         let (played, sowing) = position.sowings().find(|(_, next)| goes_on(&next.position, 12)).unwrap();
         moves.push(played.to_string());
@@ -104,8 +105,8 @@ fn stalled_clients_are_dropped() {
 #[test]
 #[ignore = "needs nginx"]
 fn nginx_serves_it_as_the_manual_says() {
-    let (dir, server) =
-        (tempfile::tempdir().unwrap(), serve(&["--allow-host", "kauri.example.org", "--max-time", "3000"]));
+    let dir = tempfile::tempdir().unwrap();
+    let server = serve(&["--allow-host", "kauri.example.org", "--max-time", "3000"]);
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let manual = include_str!("../docs/http.md").split_once("```nginx").unwrap().1.split_once("```").unwrap().0;
     let location = manual.replace("127.0.0.1:8612", &server.address);

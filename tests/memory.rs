@@ -18,7 +18,9 @@ fn least() -> u64 {
 
 #[test]
 fn a_command_works_or_names_memory_and_exits_with_3() {
-    let (dir, least, mut refused) = (tempfile::tempdir().unwrap(), least(), 0);
+    let dir = tempfile::tempdir().unwrap();
+    let least = least();
+    let mut refused = 0;
     let built = tempfile::tempdir().unwrap();
     run(common::kauri().args(["build", "--seeds", "2", "--cowries", "7", "--tables"]).arg(built.path()), "").exits(0);
     let query = "query '0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s'";
@@ -43,7 +45,8 @@ fn a_command_works_or_names_memory_and_exits_with_3() {
 
 #[test]
 fn the_engine_plays_and_tables_are_built_in_little() {
-    let (dir, least) = (tempfile::tempdir().unwrap(), least());
+    let dir = tempfile::tempdir().unwrap();
+    let least = least();
     for more in [60, 120, 180] {
         let ran = limited(least + more, "engine --threads 2 --no-book", tables(), "isready\ngo nodes 50000\n");
         assert!(ran.exits(0).stdout.contains("bestmove"));

@@ -51,7 +51,8 @@ fn random_position(rng: &mut fastrand::Rng, cowries: u8, seeds: std::ops::RangeI
             (0..count).for_each(|_| pits[rng.usize(..12)] += 1);
             pits
         };
-        let (board, south) = (Board::new(scatter(seeds), scatter(cowries)), 30 - rng.u8(..=seeds));
+        let board = Board::new(scatter(seeds), scatter(cowries));
+        let south = 30 - rng.u8(..=seeds);
         let position =
             Position::from_board(board, [south, 60 - seeds - south], [Side::South, Side::North][rng.usize(..2)]);
         if position.winner().is_none() {
@@ -111,7 +112,8 @@ fn check_proofs(
 
 #[test]
 fn proofs_without_tables_match_the_tables_of_the_full_game() {
-    let (truth, mut rng) = (Tables::open(tables()).unwrap(), fastrand::Rng::with_seed(1));
+    let truth = Tables::open(tables()).unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
     let positions = (0..150).map(|_| random_position(&mut rng, 12, 0..=1));
     assert!(check_proofs(&mut fresh(), &truth, positions, &nodes(BUDGET, false)) > 40);
 }
@@ -137,7 +139,8 @@ fn in_sight(seeds: u8) -> tempfile::TempDir {
 #[test]
 fn proofs_through_small_tables_match_the_hidden_larger_ones() {
     for (seen, threads, hash_bytes) in [(0, 1, 1 << 20), (1, 16, 0), (2, 1, 0), (3, 16, 0)] {
-        let (dir, mut rng) = (in_sight(seen), fastrand::Rng::with_seed(seen.into()));
+        let dir = in_sight(seen);
+        let mut rng = fastrand::Rng::with_seed(seen.into());
         let mut solver = solver(Tables::open(dir.path()).unwrap(), threads, hash_bytes);
         let positions: Vec<_> =
             (0..400).map(|_| random_position(&mut rng, SMALL_COWRIES, seen + 1..=SMALL_SEEDS)).collect();
@@ -151,8 +154,9 @@ fn proofs_through_small_tables_match_the_hidden_larger_ones() {
 /// Small games are proved before a second thread starts, so this one takes the full game, and one thread's word.
 #[test]
 fn many_threads_in_a_tiny_hash_table_agree_with_one_thread_and_no_tables() {
-    let (mut rng, mut crowd, mut agreed) =
-        (fastrand::Rng::with_seed(7), solver(Tables::open(tables()).unwrap(), 16, 0), 0);
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut crowd = solver(Tables::open(tables()).unwrap(), 16, 0);
+    let mut agreed = 0;
     while agreed < 25 {
         let position = random_position(&mut rng, 12, 2..=8);
         let alone = fresh().analyse(&position, &nodes(100_000, true)).unwrap();
@@ -166,7 +170,9 @@ fn many_threads_in_a_tiny_hash_table_agree_with_one_thread_and_no_tables() {
 
 #[test]
 fn a_search_that_meets_a_damaged_block_gives_an_error_and_keeps_no_wrong_proof() {
-    let (dir, mut rng, mut errors) = (in_sight(2), fastrand::Rng::with_seed(8), 0);
+    let dir = in_sight(2);
+    let mut rng = fastrand::Rng::with_seed(8);
+    let mut errors = 0;
     let path = dir.path().join(format!("c{SMALL_COWRIES:02}-s02.values"));
     let mut bytes = std::fs::read(&path).unwrap();
     let late_block = bytes.len() * 9 / 10;
@@ -198,7 +204,8 @@ fn lines_reach_the_end_when_the_hash_table_drops_proofs() {
 #[ignore = "needs the tables to 3 or 4 seeds in KAURI_TABLES"]
 fn full_proofs_match_hidden_tables() {
     let truth = Tables::open(std::env::var_os("KAURI_TABLES").expect("KAURI_TABLES is not set")).unwrap();
-    let (most, mut rng) = (if truth.covers(12, 4) { 4 } else { 3 }, fastrand::Rng::with_seed(3));
+    let most = if truth.covers(12, 4) { 4 } else { 3 };
+    let mut rng = fastrand::Rng::with_seed(3);
     let positions = (0..3000).map(|_| random_position(&mut rng, 12, 2..=most));
     let proved = check_proofs(
         &mut solver(Tables::open(tables()).unwrap(), 2, 16 << 20),
@@ -233,11 +240,13 @@ impl Forcing<'_> {
 
 #[test]
 fn the_bound_holds_and_the_advice_lowers_the_measure_of_progress() {
-    let (truth, mut rng, mut quiet_advice) = (small_game(), fastrand::Rng::with_seed(4), 0);
+    let truth = small_game();
+    let mut rng = fastrand::Rng::with_seed(4);
+    let mut quiet_advice = 0;
     for _ in 0..600 {
         let position = random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS);
-        let (analysis, side) =
-            (fresh().analyse(&position, &nodes(300_000, false)).unwrap(), true_winner(truth, &position));
+        let analysis = fresh().analyse(&position, &nodes(300_000, false)).unwrap();
+        let side = true_winner(truth, &position);
         let decided = |end: &Position| end.winner().map(|winner| winner == side);
         let mut decision = Forcing { side, goal: &decided, known: HashMap::new() };
         assert!(analysis.within.is_none_or(|within| within > 25 || decision.within(&position, within)), "{analysis:?}");
@@ -261,11 +270,13 @@ fn the_bound_holds_and_the_advice_lowers_the_measure_of_progress() {
 
 #[test]
 fn advice_from_separate_runs_ends_the_game_against_a_defender_who_seeks_repetition() {
-    let (mut rng, mut converted) = (fastrand::Rng::with_seed(5), 0);
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut converted = 0;
     for (cowries, seeds) in [(SMALL_COWRIES, 0..=SMALL_SEEDS), (12, 5..=20)].into_iter().cycle().take(60) {
         let mut position = random_position(&mut rng, cowries, seeds);
         let Some(outcome) = fresh().analyse(&position, &nodes(5_000, true)).unwrap().outcome else { continue };
-        let (side, mut seen) = (winner(&position, outcome), Vec::new());
+        let side = winner(&position, outcome);
+        let mut seen = Vec::new();
         while position.winner().is_none() {
             assert!(!seen.contains(&position), "{position} came back");
             seen.push(position);
@@ -283,7 +294,8 @@ fn advice_from_separate_runs_ends_the_game_against_a_defender_who_seeks_repetiti
 
 /// The plies from `position` to the end, if the winner follows `advise` and the loser plays at random.
 fn follow(mut position: Position, rng: &mut fastrand::Rng, mut advise: impl FnMut(&Position) -> Analysis) -> u32 {
-    let (side, mut plies) = (position.to_move(), 0);
+    let side = position.to_move();
+    let mut plies = 0;
     while position.winner().is_none() {
         let next: Vec<Position> = position.sowings().map(|(_, sowing)| sowing.position).collect();
         position = if position.to_move() == side {
@@ -299,10 +311,13 @@ fn follow(mut position: Position, rng: &mut fastrand::Rng, mut advise: impl FnMu
 
 #[test]
 fn following_the_advice_takes_no_longer_than_was_promised() {
-    let (mut rng, mut followed, limits) = (fastrand::Rng::with_seed(6), [0, 0], nodes(20_000, false));
+    let mut rng = fastrand::Rng::with_seed(6);
+    let mut followed = [0, 0];
+    let limits = nodes(20_000, false);
     let with_tables = || solver(Tables::open(tables()).unwrap(), 1, 4 << 20);
     for round in 0..120 {
-        let (position, mut kept) = (random_position(&mut rng, 12, [2..=5, 5..=20][round % 2].clone()), fresh());
+        let position = random_position(&mut rng, 12, [2..=5, 5..=20][round % 2].clone());
+        let mut kept = fresh();
         let analysis = kept.analyse(&position, &limits).unwrap();
         let Some(within) = analysis.within.filter(|_| analysis.outcome == Some(Outcome::Win)) else { continue };
         assert!(follow(position, &mut rng, |at| kept.analyse(at, &limits).unwrap()) <= within, "{position}");
@@ -319,7 +334,8 @@ fn following_the_advice_takes_no_longer_than_was_promised() {
 
 #[test]
 fn no_proof_disagrees_with_the_baseline() {
-    let (mut solver, mut agreed) = (solver(Tables::open(tables()).unwrap(), 2, 16 << 20), 0);
+    let mut solver = solver(Tables::open(tables()).unwrap(), 2, 16 << 20);
+    let mut agreed = 0;
     for entry in json_lines(&data("prover-suite.jsonl")).iter().filter(|entry| entry["outcome"] != "unknown") {
         let analysis =
             solver.analyse(&entry["position"].as_str().unwrap().parse().unwrap(), &nodes(BUDGET, true)).unwrap();
@@ -355,7 +371,9 @@ fn cheap_moves_are_reported_while_the_position_is_unproved() {
 
 #[test]
 fn bounds_on_the_net_hold_the_hidden_value_and_mostly_meet() {
-    let (dir, mut rng, mut exact) = (in_sight(1), fastrand::Rng::with_seed(9), 0);
+    let dir = in_sight(1);
+    let mut rng = fastrand::Rng::with_seed(9);
+    let mut exact = 0;
     let mut solver = solver(Tables::open(dir.path()).unwrap(), 1, 1 << 20);
     for round in 0..900 {
         let position = random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS);
@@ -390,9 +408,11 @@ fn the_margin_is_in_the_answer_only_when_asked_for() {
 
 #[test]
 fn proofs_are_kept_between_calls() {
-    let (position, mut solver) = (Position::START.play_line("dBeFfBbDaAcBdAcC").unwrap(), fresh());
+    let position = Position::START.play_line("dBeFfBbDaAcBdAcC").unwrap();
+    let mut solver = fresh();
     let mut visited = || solver.analyse(&position, &nodes(1_000_000, true)).unwrap().search.unwrap().nodes;
-    let (first, second) = (visited(), visited());
+    let first = visited();
+    let second = visited();
     assert!(10 * second < first, "{first} then {second}");
 }
 
@@ -419,7 +439,8 @@ fn each_limit_stops_the_search_with_an_estimate() {
 
 #[test]
 fn progress_is_reported_while_the_search_runs() {
-    let (stop, mut reports) = (Arc::new(std::sync::atomic::AtomicBool::new(false)), Vec::new());
+    let stop = Arc::new(std::sync::atomic::AtomicBool::new(false));
+    let mut reports = Vec::new();
     let mut limits = Limits::default();
     limits.stop = Some(stop.clone());
     let mut report = |so_far: &Analysis| {

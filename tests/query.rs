@@ -65,11 +65,14 @@ fn check_answers(dir: &Path) {
 
 /// Plays every won reference position out against both defences.
 fn check_conversions(dir: &Path) {
-    let (tables, mut rng, mut games) = (Tables::open(dir).unwrap(), fastrand::Rng::with_seed(1), 0);
+    let tables = Tables::open(dir).unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut games = 0;
     for (start, longest) in covered_answers(dir).iter().map(position_of).flat_map(|p| [(p, true), (p, false)]) {
         let won = tables.probe(&start).unwrap().unwrap().outcome == Outcome::Win;
         let winner = if won { start.to_move() } else { start.to_move().opponent() };
-        let (mut position, mut before) = (start, None);
+        let mut position = start;
+        let mut before = None;
         for ply in 0.. {
             if position.winner().is_some() {
                 break;
@@ -77,7 +80,8 @@ fn check_conversions(dir: &Path) {
             assert!(ply < 2000, "{start} does not end");
             let probe = tables.probe(&position).unwrap().unwrap();
             let value = if position.to_move() == winner { probe.value } else { probe.value.reversed() };
-            let (seeds, distance) = (position.seeds_on_board(), probe.distance.unwrap());
+            let seeds = position.seeds_on_board();
+            let distance = probe.distance.unwrap();
             // A distance binds while the value stands; only the side that hurries can enforce it.
             if let Some((_, old_value, old_distance)) = before.filter(|&(old_seeds, _, _)| old_seeds == seeds) {
                 assert!(value >= old_value, "{position}");
@@ -238,7 +242,8 @@ fn a_batch_answers_each_line_before_the_next_and_ends_quietly_on_a_closed_pipe()
     let mut command = kauri();
     command.args(["query", "-", "--json", "--time", "0"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let (mut stdin, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut stdin = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (line, reply) in [("start\n", "\"moves\""), ("stop\r\n", "\"input_line\":2")] {
         stdin.write_all(line.as_bytes()).unwrap();
         assert!(answers.next().unwrap().unwrap().contains(reply));

@@ -269,7 +269,8 @@ fn other_sites_cannot_drive_the_server() {
         client.host = host.to_owned();
         client.send("GET", target, headers, b"").response()
     };
-    let (own, api) = (&server.address, "/api/query?position=start&time=0");
+    let own = &server.address;
+    let api = "/api/query?position=start&time=0";
     for target in ["/", api] {
         for host in ["other.example", "localhost.other.example:80", "0.0.0.0:80"] {
             ask(host, target, &[]).refuses(403, "--allow-host");
@@ -336,7 +337,8 @@ fn a_damaged_table_is_an_error_and_the_server_goes_on() {
 
 #[test]
 fn a_table_that_is_rebuilt_after_damage_is_used() {
-    let (dir, name) = (tempfile::tempdir().unwrap(), "c12-s01.values");
+    let dir = tempfile::tempdir().unwrap();
+    let name = "c12-s01.values";
     let mut files = common::files(tables());
     files.get_mut(name).unwrap()[100_000..].iter_mut().for_each(|byte| *byte ^= 1);
     files.iter().for_each(|(name, bytes)| std::fs::write(dir.path().join(name), bytes).unwrap());

@@ -22,7 +22,8 @@ fn build(dir: &Path) -> Command {
 
 /// The files of an undisturbed build, and how long it took.
 static REFERENCE: LazyLock<(BTreeMap<String, Vec<u8>>, Duration)> = LazyLock::new(|| {
-    let (dir, started) = (tempfile::tempdir().unwrap(), Instant::now());
+    let dir = tempfile::tempdir().unwrap();
+    let started = Instant::now();
     run(build(dir.path()).args(["--checkpoint-after", "0"]), "").exits(0);
     (files(dir.path()), started.elapsed())
 });
@@ -91,7 +92,8 @@ fn mounted_disk_that_fills_up() {
     }
     let disk = Mounted(tempfile::tempdir().unwrap());
     run(Command::new("mount").args(["-t", "tmpfs", "-o", "size=16m", "tmpfs"]).arg(disk.0.path()), "").exits(0);
-    let (dir, filler) = (disk.0.path().join("tables"), disk.0.path().join("filler"));
+    let dir = disk.0.path().join("tables");
+    let filler = disk.0.path().join("filler");
 
     let mut child = build(&dir).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
@@ -134,7 +136,8 @@ fn builds_and_readers_side_by_side() {
 #[test]
 fn a_read_only_directory_is_enough_to_read() {
     let home = tempfile::tempdir().unwrap();
-    let (dir, program) = (home.path().join("tables"), home.path().join("kauri"));
+    let dir = home.path().join("tables");
+    let program = home.path().join("kauri");
     std::fs::create_dir(&dir).unwrap();
     REFERENCE.0.iter().for_each(|(name, bytes)| std::fs::write(dir.join(name), bytes).unwrap());
     run(Command::new("cp").arg(env!("CARGO_BIN_EXE_kauri")).arg(&program), "").exits(0);

@@ -53,7 +53,9 @@ impl Measured {
 
 #[expect(clippy::zombie_processes, reason = "wait4 reaps it, and gives its memory use too")]
 pub fn measure(command: &mut Command) -> Measured {
-    let (started, mut status, mut stdout) = (Instant::now(), -1, Vec::new());
+    let started = Instant::now();
+    let mut status = -1;
+    let mut stdout = Vec::new();
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut pipe = child.stdout.take().unwrap();
     (&mut pipe).take(1 << 20).read_to_end(&mut stdout).unwrap();
@@ -77,6 +79,7 @@ pub fn measure(command: &mut Command) -> Measured {
 pub fn position(number: u64, seeds: u8) -> kauri_solver::Position {
     let id = kauri_tablebase::TableId::new(12, seeds).unwrap();
     let mut rng = fastrand::Rng::with_seed(number);
-    let (board, south) = (id.board(rng.usize(..id.rows()), rng.usize(..id.columns())), (60 - seeds) / 2);
+    let board = id.board(rng.usize(..id.rows()), rng.usize(..id.columns()));
+    let south = (60 - seeds) / 2;
     kauri_solver::Position::from_board(board, [south, 60 - seeds - south], kauri_solver::Side::South)
 }

@@ -53,8 +53,10 @@ fn walk(
     met: &mut [Set],
 ) -> Result<u64, Error> {
     // A position that has been met is finished, unless it is on the path from the root.
-    let (mut path, mut size) = (Set::default(), 0);
-    let (mut steps, mut any_move) = (vec![Step::Visit(root)], false);
+    let mut path = Set::default();
+    let mut size = 0;
+    let mut steps = vec![Step::Visit(root)];
+    let mut any_move = false;
     while let Some(step) = steps.pop() {
         let position = match step {
             Step::Visit(position) => position,
@@ -68,8 +70,8 @@ fn walk(
             Some(side) => return text.invalid(format!("{} has won in {position}", SIDES[side])),
             None => {}
         }
-        let (number, stores) =
-            (position.number(), 31 * usize::from(position.stores[0]) + usize::from(position.stores[1]));
+        let number = position.number();
+        let stores = 31 * usize::from(position.stores[0]) + usize::from(position.stores[1]);
         if path.contains(&number) {
             return text.invalid(format!("the moves allow a cycle through {position}"));
         } else if proved.contains(&number) || !met[stores].insert(number) {

@@ -42,8 +42,10 @@ impl Position {
 
     /// The position after a legal move, and after the opponent's pass if that is forced.
     pub fn play(mut self, pit: usize) -> Position {
-        let (mover, opponent) = (self.mover, 1 - self.mover);
-        let (seeds, cowries) = (std::mem::take(&mut self.seeds[pit]), std::mem::take(&mut self.cowries[pit]));
+        let mover = self.mover;
+        let opponent = 1 - self.mover;
+        let seeds = std::mem::take(&mut self.seeds[pit]);
+        let cowries = std::mem::take(&mut self.cowries[pit]);
         let mut at = pit;
         for _ in 0..seeds {
             at = if at == 11 { 0 } else { at + 1 };

@@ -48,8 +48,8 @@ impl fmt::Display for Position {
 fn position(text: &str) -> Option<Position> {
     let numbers = text.split([':', ',', '/', ' ', '-']).take(26).map(|number| number.parse().ok());
     let numbers: [u8; 26] = numbers.collect::<Option<Vec<u8>>>()?.try_into().ok()?;
-    let (seeds, cowries) =
-        (std::array::from_fn(|pit| numbers[2 * pit]), std::array::from_fn(|pit| numbers[2 * pit + 1]));
+    let seeds = std::array::from_fn(|pit| numbers[2 * pit]);
+    let cowries = std::array::from_fn(|pit| numbers[2 * pit + 1]);
     let position = Position { seeds, cowries, stores: [numbers[24], numbers[25]], mover: text.ends_with('n').into() };
     (position.to_string() == text).then_some(position)
 }
@@ -107,7 +107,8 @@ impl<R: BufRead> Reader<R> {
             return self.invalid(format!("expected a position, south or north, and moves; found {text:?}"));
         };
         let sum = |counts: &[u8]| counts.iter().map(|&count| u32::from(count)).sum::<u32>();
-        let (seeds, cowries) = (sum(&position.seeds) + sum(&position.stores), sum(&position.cowries));
+        let seeds = sum(&position.seeds) + sum(&position.stores);
+        let cowries = sum(&position.cowries);
         if (seeds, cowries) != (60, 12) {
             return self.invalid(format!("the position has {seeds} seeds and {cowries} cowries, not 60 and 12"));
         } else if position.must_pass() {

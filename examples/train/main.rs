@@ -27,7 +27,9 @@ const RATE: f32 = 0.003;
 fn train(path: &str, tables: &Tablebase, millions: usize, seed: u64) -> Result<(), Box<dyn Error + Send + Sync>> {
     let rounds = (millions * 1_000_000).div_ceil(ROUND * BATCH);
     let mut rng = Rng::with_seed(seed);
-    let (mut model, mut net, mut samples) = (Model::new(&mut rng), bytemuck::zeroed_box::<Net>(), Vec::new());
+    let mut model = Model::new(&mut rng);
+    let mut net = bytemuck::zeroed_box::<Net>();
+    let mut samples = Vec::new();
     for round in 0..=rounds {
         model.quantize(&mut net);
         let rate = RATE * (1.0 - round as f32 / (rounds + 1) as f32);
@@ -64,7 +66,9 @@ fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let [path, tables, millions, seed] = &args[..] else {
         return Err("usage: train WEIGHTS TABLES MILLIONS SEED".into());
     };
-    let (tables, millions, seed) = (Tablebase::open(tables)?, millions.parse()?, seed.parse()?);
+    let tables = Tablebase::open(tables)?;
+    let millions = millions.parse()?;
+    let seed = seed.parse()?;
     tables.require_values(12, play::TABLE_SEEDS)?;
     tables.unpack(12, play::TABLE_SEEDS)?;
     rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build()?.install(|| train(path, &tables, millions, seed))

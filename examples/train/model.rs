@@ -116,7 +116,8 @@ impl Model {
     }
 
     pub fn quantize(&self, net: &mut Net) {
-        let (weights, round) = (&self.weights, |number: f32| (number + 0.5f32.copysign(number)) as i32);
+        let weights = &self.weights;
+        let round = |number: f32| (number + 0.5f32.copysign(number)) as i32;
         for (whole, weight) in net.rows.as_flattened_mut().iter_mut().zip(weights.rows.as_flattened()) {
             *whole = round(weight * ROW_UNIT) as i16;
         }
@@ -177,8 +178,8 @@ impl Model {
 
     #[inline(always)]
     fn step(&mut self, batch: &[Sample], rate: f32) -> f32 {
-        let (Aligned((second, second_back)), Aligned((third, third_back))) =
-            (&rounded(&self.weights.second), &rounded(&self.weights.third));
+        let Aligned((second, second_back)) = &rounded(&self.weights.second);
+        let Aligned((third, third_back)) = &rounded(&self.weights.third);
         let mut squared = 0.0;
         for block in batch.as_chunks::<BLOCK>().0 {
             let Aligned(units_1) = &mut Aligned([[0.0; WIDE]; BLOCK]);

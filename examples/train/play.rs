@@ -118,7 +118,8 @@ impl Player<'_> {
     fn play(&mut self, mut node: Node) -> Result<Node, TableError> {
         let random_plies = self.rng.u8(..=node.seeds() / 12).into();
         let loser_sharpness = [0.075, 0.15, 0.3, 0.6][usize::from(self.rng.u8(..4))];
-        let (mut choices, mut game) = (Vec::with_capacity(400), Vec::with_capacity(100));
+        let mut choices = Vec::with_capacity(400);
+        let mut game = Vec::with_capacity(100);
         let (mut guess, mut exact) = self.judge(&node)?;
         while game.len() < LONGEST_GAME && !exact {
             let start = choices.len();
@@ -130,7 +131,9 @@ impl Player<'_> {
             let chosen = start + self.choose(&choices[start..], at_random, loser_sharpness);
             game.push((node, start..choices.len(), chosen));
             let choice = &choices[chosen];
-            (node, guess, exact) = (choice.edge.node, turned(&choice.edge, choice.guess), choice.exact);
+            node = choice.edge.node;
+            guess = turned(&choice.edge, choice.guess);
+            exact = choice.exact;
         }
         if exact && node.decided().is_none() {
             self.record(&node, guess);
@@ -139,7 +142,8 @@ impl Player<'_> {
         for (ply, (node, moves, chosen)) in game.into_iter().enumerate().rev() {
             if let Some(later) = later {
                 let Choice { edge, guess, .. } = &mut choices[chosen];
-                let (later, mix) = (turned(edge, later), |old: f32, new: f32| old + LAMBDA * (new - old));
+                let later = turned(edge, later);
+                let mix = |old: f32, new: f32| old + LAMBDA * (new - old);
                 *guess = Guess {
                     win: mix(guess.win, later.win),
                     loss: mix(guess.loss, later.loss),

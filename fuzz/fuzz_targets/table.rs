@@ -77,7 +77,8 @@ libfuzzer_sys::fuzz_target!(|change: Change| {
     }
     let passed = Verifier::new(&DIR, Depth::Deep, None).check(id(), &|_| {}).unwrap().faults.is_empty();
     let _ = kauri_tablebase::TableStats::read_all(&DIR);
-    let (packed, unpacked) = (Tables::open(&*DIR).unwrap(), Tables::open(&*DIR).unwrap());
+    let packed = Tables::open(&*DIR).unwrap();
+    let unpacked = Tables::open(&*DIR).unwrap();
     assert!(unpacked.unpack_with_distances(2, 1).is_ok() || !passed);
     for (number, (position, right)) in positions().zip(RIGHT.iter()).enumerate().step_by(7) {
         let tables = [&packed, &unpacked][number % 2];

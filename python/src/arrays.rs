@@ -21,7 +21,8 @@ pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 fn bytes<'py>(given: &Bound<'py, PyAny>, leading: usize) -> PyResult<PyReadonlyArrayDyn<'py, u8>> {
     let numpy = given.py().import("numpy")?;
     let array = numpy.call_method1("asarray", (given,))?.cast_into::<PyUntypedArray>()?;
-    let (shape, dtype) = (array.shape().to_vec(), array.getattr("dtype")?);
+    let shape = array.shape().to_vec();
+    let dtype = array.getattr("dtype")?;
     if shape.get(leading..) != Some(&[12, 2]) {
         let expected = if leading == 0 { "(12, 2)" } else { "(n, 12, 2)" };
         return Err(bad(format!("expected an array of shape {expected}, not {}", array.getattr("shape")?)));
@@ -52,7 +53,8 @@ pub fn map_boards<T: Send>(
     threads: Option<i128>,
     map: impl Fn(Boards) -> PyResult<Vec<T>> + Sync,
 ) -> PyResult<Vec<T>> {
-    let (bytes, stop) = (bytes(given, 1)?, Arc::new(AtomicBool::new(false)));
+    let bytes = bytes(given, 1)?;
+    let stop = Arc::new(AtomicBool::new(false));
     let boards = pits(bytes.as_slice()?);
     let pool = pool(errors::threads(threads)?.min(boards.len() / FEW + 1))?;
     let work = || {
@@ -100,8 +102,10 @@ type Successors<'py> = (Array<'py, u8>, Array<'py, u8>, Array<'py, u8>, Array<'p
 #[pyfunction]
 #[pyo3(signature = (boards, *, threads=None))]
 pub fn successors<'py>(boards: &Bound<'py, PyAny>, threads: Option<i128>) -> PyResult<Successors<'py>> {
-    let (py, all) = (boards.py(), map_boards(boards, threads, |boards| Ok(boards.successors()))?);
-    let (moves, shape) = (|| all.as_flattened().iter(), [all.len(), 6]);
+    let py = boards.py();
+    let all = map_boards(boards, threads, |boards| Ok(boards.successors()))?;
+    let moves = || all.as_flattened().iter();
+    let shape = [all.len(), 6];
     let after = moves().flat_map(|next| next.as_ref().map_or(&[0; 24][..], |next| next.pits.as_flattened()));
     Ok((
         array(py, &[all.len(), 6, 12, 2], after.copied())?,

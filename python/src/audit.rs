@@ -21,7 +21,8 @@ impl Player for Policy<'_, '_> {
     type Error = PyErr;
 
     fn choose(&mut self, game: &Game) -> PyResult<Move> {
-        let (position, answer) = (game.end(), self.0.call1((Position(game.end()),))?);
+        let position = game.end();
+        let answer = self.0.call1((Position(game.end()),))?;
         let by_letter = answer.extract::<String>().ok().and_then(|letter| letter.parse().ok());
         let by_pit = || answer.extract::<usize>().ok().and_then(|pit| Move::new(position.to_move(), pit));
         by_letter.or_else(by_pit).ok_or_else(|| {

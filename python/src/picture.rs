@@ -19,7 +19,8 @@ pub fn svg(position: &Position) -> String {
         text(&mut svg, (x, y - 4), 20, if seeds > 0 { "#ffd98a" } else { "#8a5a2b" }, seeds);
         for shell in 0..usize::from(cowries) {
             let in_row = (usize::from(cowries) - shell / 6 * 6).min(6);
-            let (x, y) = (x + 4 + 8 * (shell % 6) - 4 * in_row, y + 8 + 11 * (shell / 6));
+            let x = x + 4 + 8 * (shell % 6) - 4 * in_row;
+            let y = y + 8 + 11 * (shell / 6);
             let _ = write!(svg, r##"<ellipse cx="{x}" cy="{y}" rx="3.3" ry="5" fill="#fff"/>"##);
         }
     }

@@ -52,7 +52,8 @@ impl Position {
     #[staticmethod]
     #[pyo3(signature = (board, stores, to_move="south"))]
     fn from_board(board: &Bound<'_, PyAny>, stores: (i128, i128), to_move: &str) -> PyResult<Position> {
-        let (to_move, mut pits) = (errors::side(to_move)?, arrays::one_board(board)?);
+        let to_move = errors::side(to_move)?;
+        let mut pits = arrays::one_board(board)?;
         pits.rotate_left(if to_move == Side::South { 0 } else { 6 });
         let stores = [errors::whole("a store", stores.0, 0..=60)?, errors::whole("a store", stores.1, 0..=60)?];
         let position = kauri_solver::Position::new(pits.map(|pit| pit[0]), pits.map(|pit| pit[1]), stores, to_move);

@@ -26,7 +26,8 @@ pub struct Probe {
 
 impl From<kauri_solver::Probe> for Probe {
     fn from(probe: kauri_solver::Probe) -> Probe {
-        let (outcome, tiebreak) = (probe.outcome.name(), probe.value.tiebreak.name());
+        let outcome = probe.outcome.name();
+        let tiebreak = probe.value.tiebreak.name();
         Probe { outcome, net: probe.value.net, tiebreak, distance: probe.distance }
     }
 }
@@ -175,7 +176,9 @@ impl Audit {
     #[pyo3(signature = (rows=false))]
     fn to_dict<'py>(&self, py: Python<'py>, rows: bool) -> PyResult<Bound<'py, PyAny>> {
         let mut object = json!(kauri_solver::json::Audit::of_trial(&self.trial, &self.names, rows));
-        (object["seed"], object["complete"], object["fault"]) = (self.seed.into(), true.into(), Value::Null);
+        object["seed"] = self.seed.into();
+        object["complete"] = true.into();
+        object["fault"] = Value::Null;
         to_python(py, &object)
     }
 

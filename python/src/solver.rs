@@ -66,7 +66,8 @@ impl Solver {
         position_only: bool,
         margin: bool,
     ) -> PyResult<Analysis> {
-        let (Given(given), (limits, stop)) = (position.extract()?, limits(time, nodes)?);
+        let Given(given) = position.extract()?;
+        let (limits, stop) = limits(time, nodes)?;
         let limits = limits.with_position_only(position_only).with_margin(margin);
         let read =
             position.cast::<PyString>().ok().map(|text| kauri_solver::Position::read(&text.to_string_lossy(), false));
@@ -124,16 +125,21 @@ impl Solver {
         zugzwang: bool,
         lines: bool,
     ) -> PyResult<Vec<Analysis>> {
-        let (count, seed) = (whole("count", count, 0..=MAX_COUNT)?, whole("seed", seed, 0..=u64::MAX)?);
-        let (mut order, stop, pool) = (Order::default(), Arc::<AtomicBool>::default(), pool(self.options.threads)?);
-        let (origins, outcomes) =
-            ([("table", Origin::Table), ("games", Origin::Games)], [("win", Outcome::Win), ("loss", Outcome::Loss)]);
+        let count = whole("count", count, 0..=MAX_COUNT)?;
+        let seed = whole("seed", seed, 0..=u64::MAX)?;
+        let mut order = Order::default();
+        let stop = Arc::<AtomicBool>::default();
+        let pool = pool(self.options.threads)?;
+        let origins = [("table", Origin::Table), ("games", Origin::Games)];
+        let outcomes = [("win", Outcome::Win), ("loss", Outcome::Loss)];
         order.origin = source.map(|source| one_of("source", source, &origins)).transpose()?;
         order.outcome = outcome.map(|outcome| one_of("outcome", outcome, &outcomes)).transpose()?;
         if let Some([fewest, most]) = seeds {
             order.seeds = Some(whole("seeds", fewest, 0..=60)?..=whole("seeds", most, 0..=60)?);
         }
-        (order.only_move, order.zugzwang, order.without_lines) = (only_move, zugzwang, !lines);
+        order.only_move = only_move;
+        order.zugzwang = zugzwang;
+        order.without_lines = !lines;
         let draw = || -> Result<_, SampleError> {
             let mut sample = Sample::new(order, seed, self.tables.clone())?.with_stop(stop.clone());
             (0..count).map(|_| Ok(Analysis(sample.next_position()?, false))).collect()
@@ -160,7 +166,9 @@ impl Solver {
         time: f64,
         nodes: Option<i128>,
     ) -> PyResult<Audit> {
-        let (py, seed, kind) = (policy.py(), whole("seed", seed, 0..=u64::MAX)?, one_of("sample", sample, &SAMPLES)?);
+        let py = policy.py();
+        let seed = whole("seed", seed, 0..=u64::MAX)?;
+        let kind = one_of("sample", sample, &SAMPLES)?;
         let (limits, stop) = limits(nodes.is_none().then_some(time), nodes)?;
         let policies: Vec<_> = [Some(policy), against].into_iter().flatten().collect();
         if !policies.iter().all(|policy| policy.is_callable()) {

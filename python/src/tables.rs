@@ -19,7 +19,8 @@ fn directory(given: Option<PathBuf>) -> PyResult<PathBuf> {
 }
 
 fn table_id(seeds: i128, cowries: i128) -> PyResult<TableId> {
-    let (seeds, cowries) = (whole("seeds", seeds, 0..=MAX_TABLE_SEEDS)?, whole("cowries", cowries, 1..=12)?);
+    let seeds = whole("seeds", seeds, 0..=MAX_TABLE_SEEDS)?;
+    let cowries = whole("cowries", cowries, 1..=12)?;
     TableId::new(cowries, seeds).ok_or_else(|| bad("there is no such table"))
 }
 
@@ -71,7 +72,8 @@ impl Tables {
         threads: Option<i128>,
     ) -> PyResult<(Array<'py, i8>, Array<'py, bool>, Array<'py, bool>)> {
         let values = map_boards(boards, threads, |boards| boards.values(&self.0).map_err(errors::table))?;
-        let (py, shape) = (boards.py(), [values.len()]);
+        let py = boards.py();
+        let shape = [values.len()];
         Ok((
             array(py, &shape, values.iter().map(|value| value.map_or(0, |value| value.net)))?,
             array(py, &shape, values.iter().map(|value| value.is_some_and(|value| value.tiebreak == Outcome::Win)))?,

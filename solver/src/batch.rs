@@ -52,7 +52,8 @@ pub struct Successor {
 /// The pits of a position, as `side` sees them.
 pub fn pits(position: &Position, side: Side) -> Pits {
     let board = if side == position.to_move() { position.board() } else { position.board().flipped() };
-    let (seeds, cowries) = (board.seeds(), board.cowries());
+    let seeds = board.seeds();
+    let cowries = board.cowries();
     std::array::from_fn(|pit| [seeds[pit], cowries[pit]])
 }
 
@@ -102,7 +103,8 @@ impl<'a> Boards<'a> {
             for pit in board.playable() {
                 let sown = board.sow(pit);
                 let next = Position::from_board(sown.board, [0, 0], Side::North);
-                let (pits, again) = (pits(&next, next.to_move()), next.to_move() == Side::South);
+                let pits = pits(&next, next.to_move());
+                let again = next.to_move() == Side::South;
                 successors[pit] = Some(Successor { pits, won: sown.won, given: sown.given, again });
             }
             successors

@@ -47,10 +47,12 @@ fn a_missing_directory_or_table_is_named() {
 fn any_closure_can_be_audited() {
     let tables = Arc::new(Tables::none());
     let solver = Solver::new(tables.clone(), &SolverOptions::default().with_threads(1).with_hash_bytes(1 << 20));
-    let (mut judge, mut trial) = (Judge::new(solver, Limits::default().with_nodes(20_000)), Trial::new(2));
+    let mut judge = Judge::new(solver, Limits::default().with_nodes(20_000));
+    let mut trial = Trial::new(2);
     for won in Sampler::new(SampleKind::Midgame, 2, tables.clone()).take(5).map(Result::unwrap) {
         let losing = won.moves.iter().find(|m| m.outcome == Some(kauri_solver::Outcome::Loss)).unwrap().played;
-        let (winning, case) = (won.moves[0].played, judge.case::<()>(won).unwrap().unwrap());
+        let winning = won.moves[0].played;
+        let case = judge.case::<()>(won).unwrap().unwrap();
         for played in [winning, losing, losing] {
             trial
                 .add::<()>(&mut judge, case.clone(), &[case.ask(&mut |_: &Position| played).unwrap(), winning])
@@ -60,7 +62,8 @@ fn any_closure_can_be_audited() {
         assert!(matches!(case.ask(wrong_side), Err(AuditError::Illegal(..))));
     }
     let object = serde_json::to_value(json::Audit::of_trial(&trial, &["a", "b"], false)).unwrap();
-    let (first, paired) = (&object["engines"][0], &object["paired"]);
+    let first = &object["engines"][0];
+    let paired = &object["paired"];
     assert_eq!([&first["kept"], &first["thrown"], &paired["both"], &paired["only_second"]], [5, 10, 5, 10]);
     assert!(Sampler::new(SampleKind::Table, 1, tables).next().is_none());
 }

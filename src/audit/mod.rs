@@ -141,9 +141,11 @@ impl Plan {
                 Plan::Games(_, games) => json!(Audit::from(games)),
             };
             if let Plan::Games(archive, _) = self {
-                (object["records"], object["engine"]) = (json!(archive.name), json!(names[0]));
+                object["records"] = json!(archive.name);
+                object["engine"] = json!(names[0]);
             }
-            (object["seed"], object["complete"]) = (args.seed.into(), stop.is_none().into());
+            object["seed"] = args.seed.into();
+            object["complete"] = stop.is_none().into();
             object["fault"] = if let Some(Stop::Halt(Halt::Fault(fault))) = stop { json!(fault) } else { ().into() };
             return crate::json::write_line(&mut std::io::stdout(), &object);
         }

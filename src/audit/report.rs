@@ -29,7 +29,8 @@ pub fn paired(out: &mut impl Write, paired: Paired) -> io::Result<()> {
         "\n{STRONG}First less second{STRONG:#}: {difference:+.1} points ({low:+.1} to {high:+.1}), p = {:.4}.",
         paired.p_value()
     )?;
-    let (Paired { only_first, only_second, .. }, pairs) = (paired, counted(paired.pairs(), "position", "positions"));
+    let Paired { only_first, only_second, .. } = paired;
+    let pairs = counted(paired.pairs(), "position", "positions");
     writeln!(
         out,
         "Of {pairs} where both were judged, only the first kept {only_first}, and only the second {only_second}."
@@ -44,7 +45,8 @@ pub fn positions(out: &mut impl Write, tally: &Tally, not_won: u64) -> io::Resul
     writeln!(out, "{STRONG}Seeds  Proof    Kept  Thrown  Not judged  At random  Share kept{STRONG:#}")?;
     for (&Group { min_seeds: fewest, max_seeds: most, in_table, .. }, counts) in &tally.groups {
         let seeds = if fewest == most { most.to_string() } else { format!("{fewest}–{most}") };
-        let (proof, Counts { kept, thrown, unknown, .. }) = (if in_table { "table" } else { "search" }, counts);
+        let proof = if in_table { "table" } else { "search" };
+        let Counts { kept, thrown, unknown, .. } = counts;
         writeln!(
             out,
             "{seeds:>5}  {proof:6} {kept:6}  {thrown:6}  {unknown:10}  {:8.1}%  {:5}",
@@ -66,7 +68,8 @@ pub fn positions(out: &mut impl Write, tally: &Tally, not_won: u64) -> io::Resul
 
 pub fn games(out: &mut impl Write, games: &Match, file: &str) -> io::Result<()> {
     let [thrown_per_game, mean, branching] = [games.thrown_per_game(), games.mean_length(), games.branching()];
-    let (shortest, longest) = (games.lengths.iter().min().unwrap_or(&0), games.lengths.iter().max().unwrap_or(&0));
+    let shortest = games.lengths.iter().min().unwrap_or(&0);
+    let longest = games.lengths.iter().max().unwrap_or(&0);
     writeln!(out, "Score against kauri  {}–{}, {} at 95% confidence", games.wins, games.losses, games.score())?;
     writeln!(out, "Wins thrown away     {}, {thrown_per_game:.2} a game", games.thrown)?;
     if games.hidden > 0 {

@@ -42,7 +42,8 @@ pub fn show(args: &Args, options: &BuildOptions, cluster: &dyn Cluster) -> Exit 
         |bytes: Option<u64>| bytes.map_or(String::new(), |bytes| format!(" ({} available here)", size(bytes)));
     writeln!(out, "{:<8} {:>16} {:>11} {:>11} {:>11}", "Table", "Boards", "Memory", "Disk", "Time")?;
     for table in &plan.tables {
-        let (boards, time) = (grouped(table.id.boards()), span(table.time));
+        let boards = grouped(table.id.boards());
+        let time = span(table.time);
         writeln!(
             out,
             "{:<8} {boards:>16} {:>11} {:>11} {time:>11}",

@@ -42,8 +42,9 @@ impl Report {
 
     /// Prints the result for one table, as `text` or as `fields` after the table's own.
     fn table(&mut self, id: TableId, text: &str, mut fields: serde_json::Value) {
-        (fields["cowries"], fields["seeds"], fields["positions"]) =
-            (json!(id.cowries()), json!(id.seeds()), json!(id.boards()));
+        fields["cowries"] = json!(id.cowries());
+        fields["seeds"] = json!(id.seeds());
+        fields["positions"] = json!(id.boards());
         let printed = self.bar.suspend(|| match self.json {
             true => crate::json::write_line(&mut io::stdout(), &fields),
             false => writeln!(io::stdout(), "{id} {:>15} boards  {text}", grouped(id.boards())),
@@ -79,7 +80,8 @@ impl Report {
             }
             BuildEvent::Progress(id, share) => self.advance(id, share),
             BuildEvent::Finished { id, elapsed, bytes: [values, distances], peak_memory, scratch, traffic } => {
-                (self.built, self.peak_memory) = (self.built + id.boards(), peak_memory);
+                self.built = self.built + id.boards();
+                self.peak_memory = peak_memory;
                 let text = format!(
                     "built in {:>9}  {:>10}  ({:.2} + {:.2} bits a board)",
                     span(elapsed),

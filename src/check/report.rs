@@ -39,7 +39,8 @@ fn heading(game: &Game) -> Option<String> {
 fn write_moves(out: &mut impl Write, game: &Game, grading: &Grading) -> io::Result<()> {
     writeln!(out, "{STRONG} Ply  Move     Captures  Stores  Verdict     Better       With best play{STRONG:#}")?;
     for (at, (before, number)) in game.positions().zip(game.move_numbers()).enumerate() {
-        let (sowing, grade) = (game.plies[at].sowing, &grading.moves[at]);
+        let sowing = game.plies[at].sowing;
+        let grade = &grading.moves[at];
         let outlook = match (grade.value_after, grading.winners[at + 1]) {
             (Some(value), _) => best_result(&before, value),
             (None, Some(winner)) => format!("{winner} wins"),
@@ -62,7 +63,8 @@ fn write_moves(out: &mut impl Write, game: &Game, grading: &Grading) -> io::Resu
 }
 
 fn write_findings(out: &mut impl Write, game: &Game, grading: &Grading) -> io::Result<()> {
-    let (end, numbers) = (game.end(), game.move_numbers());
+    let end = game.end();
+    let numbers = game.move_numbers();
     let stores = |first: Side| format!("{}–{}", end.store(first), end.store(first.opponent()));
     match end.winner() {
         None if let Some(loser) = grading.resigned(game) => {

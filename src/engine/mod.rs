@@ -171,7 +171,8 @@ impl Engine {
         let stop = Arc::new(AtomicBool::new(false));
         let mut limits = think::limits(go, &position, self.overhead);
         limits.stop = Some(stop.clone());
-        let (mut solver, events) = (self.take_solver()?, self.events.clone());
+        let mut solver = self.take_solver()?;
+        let events = self.events.clone();
         let work = move || {
             let mut progress = |so_far: &Analysis| drop(events.try_send(Event::Info(think::info(so_far))));
             let analysis = solver.analyse_with_progress(&position, &limits, &mut progress);

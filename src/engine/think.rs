@@ -7,7 +7,9 @@ use std::time::Duration;
 
 pub fn limits(go: &Go, position: &Position, overhead: Duration) -> Limits {
     let mut limits = Limits::default();
-    (limits.time, limits.depth, limits.nodes) = (go.budget(position.to_move(), overhead), go.depth, go.nodes);
+    limits.time = go.budget(position.to_move(), overhead);
+    limits.depth = go.depth;
+    limits.nodes = go.nodes;
     limits.position_only = true;
     if position.moves().count() == 1 && go.clocks.iter().any(Option::is_some) && !go.infinite {
         limits.time = Some(Duration::ZERO);
@@ -19,7 +21,9 @@ pub fn limits(go: &Go, position: &Position, overhead: Duration) -> Limits {
 pub fn info(analysis: &Analysis) -> String {
     let search = analysis.search.unwrap_or_default();
     let per_second = u128::from(search.nodes) * 1_000_000 / search.elapsed.as_micros().max(1);
-    let (depth, nodes, time) = (search.depth, search.nodes, search.elapsed.as_millis());
+    let depth = search.depth;
+    let nodes = search.nodes;
+    let time = search.elapsed.as_millis();
     let mut line = format!("info depth {depth} nodes {nodes} time {time} nps {per_second}");
     if let Some(outcome) = analysis.outcome {
         let _ = write!(line, " outcome {}", outcome.name());

@@ -47,14 +47,17 @@ impl Cluster for Mpi {
     }
 
     fn exchange(&self, outgoing: &[Vec<u32>], incoming: &mut [Vec<u32>]) {
-        let (me, ranks) = (self.rank(), self.ranks());
+        let me = self.rank();
+        let ranks = self.ranks();
         let sending: Vec<u64> = outgoing.iter().map(|message| message.len() as u64).collect();
         let mut receiving = vec![0u64; ranks];
         self.world.all_to_all_into(&sending[..], &mut receiving[..]);
         // In step `n` each rank sends `n` ranks on, so no rank is sent to by all at once.
         for step in 0..ranks {
-            let (to, from) = ((me + step) % ranks, (me + ranks - step) % ranks);
-            let (message, length) = (&mut incoming[from], receiving[from] as usize);
+            let to = (me + step) % ranks;
+            let from = (me + ranks - step) % ranks;
+            let message = &mut incoming[from];
+            let length = receiving[from] as usize;
             message.reserve_exact(length.saturating_sub(message.len()));
             message.resize(length, 0);
             mpi::request::scope(|scope| {

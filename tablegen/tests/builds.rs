@@ -112,7 +112,8 @@ impl Cluster for Seat<'_> {
 /// Returns whether the build resumed from a checkpoint.
 fn build_on_ranks(options: &BuildOptions, ranks: usize) -> bool {
     let (messages, numbers) = (0..ranks).map(|_| Default::default()).unzip();
-    let (room, resumed) = (&Room { barrier: Barrier::new(ranks), messages, numbers }, &Mutex::new(false));
+    let room = &Room { barrier: Barrier::new(ranks), messages, numbers };
+    let resumed = &Mutex::new(false);
     std::thread::scope(|scope| {
         for rank in 0..ranks {
             let mut report = |event: BuildEvent| *resumed.lock().unwrap() |= matches!(event, BuildEvent::Resumed(..));
@@ -175,7 +176,8 @@ fn unfinished(dir: &Path, extension: &str) -> std::path::PathBuf {
 
 #[test]
 fn no_checkpoint_has_the_name_of_an_earlier_one() {
-    let (dir, mut names) = (tempfile::tempdir().unwrap(), Vec::new());
+    let dir = tempfile::tempdir().unwrap();
+    let mut names = Vec::new();
     let mut options = options(dir.path());
     options.checkpoint_after = Duration::ZERO;
     let mut note = |event: BuildEvent| {

@@ -47,7 +47,8 @@ fn assert_all_caught(versions: impl Fn(&[u8]) -> Vec<Vec<u8>>) {
     let dir = fresh();
     let right: Vec<_> = probes(dir.path(), 151).into_iter().map(Result::unwrap).collect();
     for kind in KINDS {
-        let (path, name) = (kind.path(dir.path(), id()), kind.name(id()));
+        let path = kind.path(dir.path(), id());
+        let name = kind.name(id());
         let sound = std::fs::read(&path).unwrap();
         for (number, bytes) in versions(&sound).into_iter().enumerate() {
             std::fs::write(&path, bytes).unwrap();
@@ -164,9 +165,12 @@ fn the_content_hash_does_not_depend_on_the_compression() {
 
 #[test]
 fn a_wrong_value_or_distance_under_valid_checksums() {
-    let (mut rng, mut named_exactly) = (fastrand::Rng::with_seed(5), 0);
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut named_exactly = 0;
     for round in 0..24 {
-        let (dir, kind, mut index) = (fresh(), KINDS[round % 2], 0);
+        let dir = fresh();
+        let kind = KINDS[round % 2];
+        let mut index = 0;
         rewrite(dir.path(), |values, distances| {
             index = std::iter::repeat_with(|| rng.usize(..values.len()))
                 .find(|&at| kind == Kind::Values || distances[at] > 0)

@@ -27,7 +27,8 @@ fn numbers(layouts: &[Pits]) -> HashMap<Pits, usize> {
 /// Returns the mover's gain. The board is left as the opponent sees it.
 fn sow(seeds: &mut Pits, cowries: &mut Pits, pit: usize) -> i8 {
     let hand = [vec![false; seeds[pit].into()], vec![true; cowries[pit].into()]].concat();
-    (seeds[pit], cowries[pit]) = (0, 0);
+    seeds[pit] = 0;
+    cowries[pit] = 0;
     let mut gain = 0;
     for (is_cowrie, at) in hand.into_iter().zip((0..12).cycle().skip(pit + 1)) {
         match (is_cowrie, at >= 6, cowries[at] > 0) {
@@ -62,11 +63,13 @@ fn reversed((net, tiebreak): Worth) -> Worth {
 }
 
 fn solve(cowries: &[Pits], lower: &[Solved]) -> Solved {
-    let (rows, seeds) = (numbers(cowries), layouts(lower.len() as u8));
+    let rows = numbers(cowries);
+    let seeds = layouts(lower.len() as u8);
     let columns = numbers(&seeds);
     let choices = |mut row: Pits, mut column: Pits| -> Vec<Choice> {
         let moves = (0..6).filter(|&pit| row[pit] > 0).map(|pit| {
-            let (mut row, mut column) = (row, column);
+            let mut row = row;
+            let mut column = column;
             let gain = sow(&mut column, &mut row, pit);
             let Some(table) = lower.get(usize::from(column.iter().sum::<u8>())) else {
                 return Choice::Stay((rows[&row] * seeds.len() + columns[&column]) as u32, 1);
@@ -123,9 +126,11 @@ fn compare(cowries: u8, top: u8) {
     let dir = tempfile::tempdir().unwrap();
     let options = BuildOptions::new(dir.path(), TableId::new(cowries, top).unwrap());
     build(&options, &rayon::ThreadPoolBuilder::new().build().unwrap(), &Alone, &mut |_| {}).unwrap();
-    let (tables, unpacked) = (Tablebase::open(dir.path()).unwrap(), Tablebase::open(dir.path()).unwrap());
+    let tables = Tablebase::open(dir.path()).unwrap();
+    let unpacked = Tablebase::open(dir.path()).unwrap();
     unpacked.unpack_with_distances(cowries, top).unwrap();
-    let (rows, mut solved) = (layouts(cowries), Vec::new());
+    let rows = layouts(cowries);
+    let mut solved = Vec::new();
     for stats in kauri_tablebase::TableStats::read_all(dir.path()).unwrap() {
         let table = solve(&rows, &solved);
         let boards = rows.iter().flat_map(|&row| table.seeds.iter().map(move |&column| Board::new(column, row)));

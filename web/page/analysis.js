@@ -58,7 +58,10 @@ const provedMoves = (answer) => answer.moves.filter((move) => move.outcome !== "
 
 /** @param {Answer} answer */
 const searchable = (answer) =>
-  !state.node.winner && (answer.outcome === "unknown" || provedMoves(answer) < answer.moves.length || (answer.line_cut_short && answer.source !== "table"));
+  !state.node.winner &&
+  (answer.outcome === "unknown" ||
+    provedMoves(answer) < answer.moves.length ||
+    (answer.line_cut_short && answer.source !== "table"));
 
 /** @param {Entry} entry */
 const nextBudget = ({ budget }) => Math.min(maxTime, budget * EXTENSION || FIRST_SECONDS);

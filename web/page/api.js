@@ -115,7 +115,8 @@ export const write = (tree, reduced) =>
   request("write", { reduced }, { method: "POST", body: JSON.stringify(tree) }, (reply) => reply.text());
 
 /** @type {(line: GradedLine, fields: {reduced: boolean, ply?: number, time?: number}, signal?: AbortSignal) => Promise<Check>} */
-export const review = (line, fields, signal) => follow("review", fields, { method: "POST", body: JSON.stringify(line), signal });
+export const review = (line, fields, signal) =>
+  follow("review", fields, { method: "POST", body: JSON.stringify(line), signal });
 
 /** @type {(level: string, seed: number) => Promise<Answer>} */
 export const puzzle = (level, seed) => follow("puzzle", { level, seed }, {});

@@ -10,14 +10,14 @@ import { caption } from "./captions.js";
 /** @import { Node } from "./game.js" */
 /** @import { State } from "./state.js" */
 /** How a section takes moves: whether it takes one now, and what it does with the new node. */
-/** @typedef {{takesMove: () => boolean, moved: (node: Node) => unknown}} Manner */
+/** @typedef {{takesMove: () => boolean, moved: (node: Node) => unknown}} MoveHandler */
 
 export const board = new Board(byId("board"));
 
 /** Settles when the board has finished showing the last move. */
 export let settled = Promise.resolve();
 
-/** @type {Record<string, Manner>} By section. Any other takes every legal move. */
+/** @type {Record<string, MoveHandler>} By section. Any other takes every legal move. */
 export const moveHandlers = {};
 
 export const showsGame = () =>
@@ -39,7 +39,8 @@ export function sow(name) {
     if (!takesMove()) return;
     if (!isLegal(LETTERS.indexOf(letter))) throw new Error(`Pit ${letter} holds no cowrie.`);
     const next = await extend(game, node, letter);
-    if (state.node === node && state.view === view) await (moveHandlers[view]?.moved ?? ((node) => update({ node })))(next);
+    if (state.node === node && state.view === view)
+      await (moveHandlers[view]?.moved ?? ((node) => update({ node })))(next);
   });
 }
 

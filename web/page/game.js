@@ -230,7 +230,12 @@ export class Game {
   /** @returns {GradedLine} the main line with what is proved of it, for the server to grade further */
   get gradedLine() {
     const moves = this.main.slice(1).map(({ move, grade }) => {
-      return { move, before: grade?.before ?? "unknown", after: grade?.after ?? "unknown", better: grade?.better ?? [] };
+      return {
+        move,
+        before: grade?.before ?? "unknown",
+        after: grade?.after ?? "unknown",
+        better: grade?.better ?? [],
+      };
     });
     return { start: this.root.position, tags: this.tags, moves };
   }

@@ -33,12 +33,14 @@ export const reviewing = () => isGrading;
 function moments(game, check) {
   const line = game.main;
   // A mistake leads to the position before it, where the board shows the better moves.
-  const found = line.filter((node) => node.isMistake).map((node) => {
-    const { verdict = "unknown", better = [] } = node.grade ?? {};
-    const what = verdict === "blunder" ? "Blunder: it throws away a proved win." : "Inaccuracy.";
-    const text = what + (better[0] ? ` Better was ${better.join(" or ")}.` : "");
-    return { node: node.parent ?? node, kind: String(verdict), head: game.named(node) + MARK[verdict], text };
-  });
+  const found = line
+    .filter((node) => node.isMistake)
+    .map((node) => {
+      const { verdict = "unknown", better = [] } = node.grade ?? {};
+      const what = verdict === "blunder" ? "Blunder: it throws away a proved win." : "Inaccuracy.";
+      const text = what + (better[0] ? ` Better was ${better.join(" or ")}.` : "");
+      return { node: node.parent ?? node, kind: String(verdict), head: game.named(node) + MARK[verdict], text };
+    });
   for (const { side, first_ply, last_ply } of isGrading ? [] : check.hidden_blunders) {
     const text = `${NAME[side]} throws a win away somewhere here. A longer search may find the move.`;
     const head = `${game.named(line[first_ply])} to ${game.named(line[last_ply])}`;
@@ -95,7 +97,8 @@ onChange(({ game: previous }) => {
   const count = (/** @type {string} */ verdict) =>
     moves.filter((move) => (move.grade?.verdict ?? "unknown") === verdict).length;
   const blunders = count("blunder") + (isGrading ? 0 : check.hidden_blunders.length);
-  byId("graded-result").textContent = result(game.root.end) || (check.resigned ? `${NAME[check.resigned]} resigned` : "The game is unfinished");
+  byId("graded-result").textContent =
+    result(game.root.end) || (check.resigned ? `${NAME[check.resigned]} resigned` : "The game is unfinished");
   byId("graded-summary").textContent =
     `${plural(blunders, "blunder")} and ${plural(count("inaccuracy"), "inaccuracy", "inaccuracies")}; ` +
     `${count("unknown")} of ${plural(moves.length, "move")} not judged.`;
@@ -129,7 +132,10 @@ async function review(body) {
   if (!game.root.children[0]) throw new Error("there are no moves to review; play some, paste a record or open a file");
   work.abort();
   const { signal } = (work = new AbortController());
-  const games = [game, ...savedGames.all.filter((other) => other !== game && other.batch && other.batch === game.batch)];
+  const games = [
+    game,
+    ...savedGames.all.filter((other) => other !== game && other.batch && other.batch === game.batch),
+  ];
   isGrading = true;
   changed(game);
   try {

@@ -53,7 +53,10 @@ export function update(change, entry = "pushState") {
   loads += Number(game !== previous.game);
   game.cursor = node;
   if (!game.batch) game.touched = Date.now();
-  report("problem", savedGames.keep(game) ? "" : "This browser cannot store the game. Save it or copy its link to keep it.");
+  report(
+    "problem",
+    savedGames.keep(game) ? "" : "This browser cannot store the game. Save it or copy its link to keep it.",
+  );
   const [url, place] = [location.pathname + address(state), { id: game.id, path: node.letters }];
   const isSame = url === location.pathname + location.search && place.id === history.state?.id;
   try {

@@ -35,10 +35,7 @@ export function details(answer, { net, distance, distance_to, within, within_to 
   const length = counted(within, within_to);
   if (net === null) return [length, ""];
   const [own, other] = finalScore(answer, net);
-  return [
-    `${own}–${other}${own === other ? " tie-break" : ""}`,
-    length || counted(distance, distance_to),
-  ];
+  return [`${own}–${other}${own === other ? " tie-break" : ""}`, length || counted(distance, distance_to)];
 }
 
 /**
@@ -68,7 +65,10 @@ function proof(answer) {
   }
   if (source === "book") return ["Proved, from the book", headline, "With best play on both sides."];
   if (net === null) {
-    const goal = within_to === "table" ? "The proof reaches a win of the tables or the book in" : "The proof found ends the game within";
+    const goal =
+      within_to === "table"
+        ? "The proof reaches a win of the tables or the book in"
+        : "The proof found ends the game within";
     const isShorter = (/** @type {QueryMove} */ move) =>
       move.outcome === "win" && move.within_to === within_to && (move.within ?? Infinity) < (within ?? 0);
     const order = moves.some(isShorter) ? ` ${moves[0].move} is first since it forces a winning capture soonest.` : "";

@@ -18,9 +18,10 @@ pub struct Parts<'a> {
     pub complete: bool,
 }
 
-fn move_analysis(m: &MoveFacts) -> MoveAnalysis {
+fn move_analysis(facts: &Facts, m: &MoveFacts) -> MoveAnalysis {
     let probe = m.known.table();
-    let length = m.known.length();
+    let enters_tables = probe.is_some() && facts.known.table().is_none();
+    let length = if enters_tables { Some(m.known.length_of_move()) } else { m.known.length() };
     MoveAnalysis {
         played: m.played,
         sowing: m.sowing,
@@ -62,7 +63,7 @@ pub fn build(parts: Parts) -> Analysis {
         outcome: conclusion.map(|conclusion| conclusion.outcome),
         value: probe.map(|probe| probe.value),
         distance: probe.and_then(|probe| probe.distance),
-        moves: moves.iter().map(|m| move_analysis(m)).collect(),
+        moves: moves.iter().map(|m| move_analysis(facts, m)).collect(),
         line: parts.line.map_or(Vec::new(), |line| line.moves().to_vec()),
         line_cut_short: parts.line.is_some_and(Line::is_cut_short),
         within: length.map(|length| length.plies),

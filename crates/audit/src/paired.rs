@@ -38,9 +38,11 @@ impl Paired {
             let (fraction, [low, high]) = share.fraction().zip(share.interval())?;
             Some([fraction - low, high - fraction])
         };
-        let ([first, second], difference) = (self.shares().map(reach), self.difference()?);
+        let [first, second] = self.shares().map(reach);
+        let difference = self.difference()?;
         let [a, b, c, d] = [self.both, self.only_first, self.only_second, self.neither].map(|count| count as f64);
-        let (margins, cross) = (((a + b) * (c + d) * (a + c) * (b + d)).sqrt(), a * d - b * c);
+        let margins = ((a + b) * (c + d) * (a + c) * (b + d)).sqrt();
+        let cross = a * d - b * c;
         let corrected = if cross > 0.0 { (cross - self.pairs() as f64 / 2.0).max(0.0) } else { cross };
         let correlation = if margins > 0.0 { corrected / margins } else { 0.0 };
         let join = |x: f64, y: f64| (x * x - 2.0 * correlation * x * y + y * y).max(0.0).sqrt();
@@ -49,7 +51,8 @@ impl Paired {
 
     /// McNemar's exact test, two-sided: the chance that equal players would split their disagreements this unevenly.
     pub fn p_value(self) -> f64 {
-        let (split, fewer) = ((self.only_first + self.only_second) as f64, self.only_first.min(self.only_second));
+        let split = (self.only_first + self.only_second) as f64;
+        let fewer = self.only_first.min(self.only_second);
         let log_chances = (0..=fewer).scan(-split * std::f64::consts::LN_2, |log, k| {
             Some(std::mem::replace(log, *log + ((split - k as f64) / (k as f64 + 1.0)).ln()))
         });

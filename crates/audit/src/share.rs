@@ -22,7 +22,8 @@ impl Share {
 
     /// Wilson's score interval at 95% confidence, which stays honest at 0% and 100%.
     pub fn interval(self) -> Option<[f64; 2]> {
-        let (p, n) = (self.fraction()?, self.trials as f64);
+        let p = self.fraction()?;
+        let n = self.trials as f64;
         let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
         let bound = |spread: f64| (p + Z * Z / (2.0 * n) + spread) / (1.0 + Z * Z / n);
         Some([

@@ -79,7 +79,8 @@ impl Grading {
                 remarks.push("the position was already lost".to_owned());
             }
             if let Some(hidden) = hidden.iter().find(|hidden| hidden.first_ply == plies) {
-                let (side, last) = (hidden.side, numbers[hidden.last_ply - 1]);
+                let side = hidden.side;
+                let last = numbers[hidden.last_ply - 1];
                 remarks.push(format!("{side} throws a win away, between here and move {last}"));
             }
             if let Some((_, winner)) = turning_points.iter().flatten().find(|(after, _)| *after == plies) {

@@ -47,7 +47,8 @@ impl Deepening {
             && let Some((index, score)) = worker.best_of(&self.moves, self.depth + 1, -WON, WON)
         {
             self.moves[..=index].rotate_right(1);
-            (self.depth, self.score) = (self.depth + 1, score);
+            self.depth = self.depth + 1;
+            self.score = score;
             self.margin = if score.abs() < WON { score } else { score.signum() * self.margin.abs().max(100) };
         }
     }
@@ -123,7 +124,8 @@ impl<S: ProofStore> Worker<'_, S> {
         if self.paused {
             return None;
         }
-        let (store, start) = (self.store, self.effort);
+        let store = self.store;
+        let start = self.effort;
         let key = store.key(node);
         let probed = |worker: &mut Self| (depth > 3 && worker.shared.covers(node)).then(|| worker.probe(node))?;
         if let Some(proof) = store.proof(&key).or_else(|| probed(self)) {
@@ -132,7 +134,8 @@ impl<S: ProofStore> Worker<'_, S> {
         let mut first = None;
         if let Some(bits) = store.hint(&key, Hint::Score) {
             let score = i32::from(bits as i16);
-            let (at_least, at_most) = (bits >> 16 & AT_LEAST != 0, bits >> 16 & AT_MOST != 0);
+            let at_least = bits >> 16 & AT_LEAST != 0;
+            let at_most = bits >> 16 & AT_MOST != 0;
             let deep_enough = (bits >> 24) as u32 >= depth || score == if at_least { WON } else { -WON };
             if deep_enough && (at_least || score <= alpha) && (at_most || score >= beta) {
                 return Some(score);

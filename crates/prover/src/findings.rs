@@ -128,7 +128,8 @@ impl Findings {
     /// Makes the line of a lost position start with another defence.
     pub(crate) fn defend_with(&mut self, worker: &mut Worker<impl ProofStore>, pit: usize) {
         let Some(old) = &self.reading else { return };
-        let (proof, old_pit) = (old.proof, old.first.pit());
+        let proof = old.proof;
+        let old_pit = old.first.pit();
         if let Some(first) = self.moves[pit].filter(|first| proof.outcome() == Outcome::Loss && first.pit() != old_pit)
         {
             self.reading = Some(Reading { line: line::follow(worker, &proof, &first), proof, first });
@@ -166,7 +167,8 @@ impl Findings {
 
     /// A guess: the final margin, in hundredths of a seed.
     pub fn estimated_margin(&self) -> i32 {
-        let (lead, seeds) = (100 * i32::from(self.root.lead), 100 * i32::from(self.root.seeds));
+        let lead = 100 * i32::from(self.root.lead);
+        let seeds = 100 * i32::from(self.root.seeds);
         self.deepening.margin.clamp(lead - seeds, lead + seeds)
     }
 

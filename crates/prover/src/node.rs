@@ -51,12 +51,12 @@ impl Node {
     /// The whole node as one number: 10 bits a pit, and the lead.
     #[inline]
     pub fn number(&self) -> u128 {
-        let ([own_seeds, other_seeds], [own_cowries, other_cowries]) =
-            (self.board.seed_words(), self.board.cowrie_words());
+        let [own_seeds, other_seeds] = self.board.seed_words();
+        let [own_cowries, other_cowries] = self.board.cowrie_words();
         // Seeds leave two bits of each byte free, which take half of the opponent's cowries each.
         const TWO_BITS: u64 = 0x0303_0303_0303;
-        let (own, other) =
-            (own_seeds | (other_cowries & TWO_BITS) << 6, other_seeds | (other_cowries >> 2 & TWO_BITS) << 6);
+        let own = own_seeds | (other_cowries & TWO_BITS) << 6;
+        let other = other_seeds | (other_cowries >> 2 & TWO_BITS) << 6;
         let cowries = (own_cowries | own_cowries >> 20) & 0xff_ffff;
         u128::from(own) << 80 | u128::from(other) << 32 | u128::from(cowries << 8 | u64::from(self.lead as u8))
     }
@@ -79,7 +79,8 @@ impl Node {
     #[inline]
     pub(crate) fn play(&self, pit: usize) -> Edge {
         let sown = self.board.sow(pit);
-        let (lead, seeds) = (self.lead + sown.won as i8 - sown.given as i8, self.seeds - sown.won - sown.given);
+        let lead = self.lead + sown.won as i8 - sown.given as i8;
+        let seeds = self.seeds - sown.won - sown.given;
         let again = !sown.board.can_move() && seeds > 0;
         let (board, lead) = if again { (sown.board.flipped(), lead) } else { (sown.board, -lead) };
         Edge { node: Node { board, lead, seeds }, pit: pit as u8, again }
@@ -109,7 +110,8 @@ pub(crate) mod tests {
     /// Any position with up to this many seeds and cowries, tall piles included.
     pub fn random_position(rng: &mut fastrand::Rng, seeds: u8, cowries: u8) -> Position {
         let targets: Vec<usize> = (0..rng.usize(1..=24)).map(|_| rng.usize(..12)).collect();
-        let (seeds, cowries) = (rng.u8(..=seeds), rng.u8(1..=cowries));
+        let seeds = rng.u8(..=seeds);
+        let cowries = rng.u8(1..=cowries);
         let mut scatter = |count: u8| {
             let mut pits = [0; 12];
             (0..count).for_each(|_| pits[targets[rng.usize(..targets.len())]] += 1);
@@ -135,7 +137,8 @@ pub(crate) mod tests {
         let mut rng = fastrand::Rng::with_seed(2);
         for round in 0..100_000 {
             let position = random_position(&mut rng, [2, 60][round % 2], 12);
-            let (node, mover) = (Node::new(&position), position.to_move());
+            let node = Node::new(&position);
+            let mover = position.to_move();
             assert_eq!(node.decided(), position.winner().map(|side| Outcome::win_if(side == mover)));
             for (edge, (_, sowing)) in node.edges().zip(position.sowings()) {
                 assert_eq!((edge.node, edge.again), (Node::new(&sowing.position), sowing.position.to_move() == mover));

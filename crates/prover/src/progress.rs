@@ -77,9 +77,11 @@ impl ProgressSearch {
             (late(edge), if plies > 2 || self.effort > 0 { -worker.static_score(edge) } else { 0 })
         });
         worker.visit(edges.len() as u64);
-        let (mut lost, mut doubt) = (Vec::new(), false);
+        let mut lost = Vec::new();
+        let mut doubt = false;
         for edge in &edges {
-            let (next, next_goal) = (&edge.node, edge.turn(goal));
+            let next = &edge.node;
+            let next_goal = edge.turn(goal);
             let forced = if next.seeds < node.seeds || next.decided().is_some() {
                 let effort = if worker.shared.covers(next) { self.effort.min(1) } else { self.effort };
                 match worker.prove(next, effort) {
@@ -114,7 +116,8 @@ impl ProgressSearch {
         if plies == 0 || known.is_some_and(|proof| proof.outcome() != goal) {
             return Some(Forced::No);
         }
-        let (key, start) = (store.key(node), worker.effort);
+        let key = store.key(node);
+        let start = worker.effort;
         let kind = if goal == Outcome::Win { Hint::MoverCapture } else { Hint::OpponentCapture };
         let mut bytes = store.hint(&key, kind).unwrap_or(0xff00).to_le_bytes();
         let [pass_low, pass_high] = self.pass.to_le_bytes();

@@ -174,7 +174,9 @@ impl<S: ProofStore> Worker<'_, S> {
     fn list_moves(&mut self, moves: &mut Moves<S::Key>) {
         for edge in moves.node.edges() {
             let child = &mut moves.open[moves.count];
-            (child.key, child.pit, child.again) = (self.store.key(&edge.node), edge.pit, edge.again);
+            child.key = self.store.key(&edge.node);
+            child.pit = edge.pit;
+            child.again = edge.again;
             moves.count += 1;
         }
         self.visit(moves.count as u64);
@@ -200,13 +202,16 @@ impl<S: ProofStore> Worker<'_, S> {
     fn choose(&self, open: &[Child<S::Key>], cost: Cost, limit: Cost) -> (usize, Cost) {
         // Every move of a lost position has to be proved, so there the threads spread out.
         let losing = cost.loss < cost.win;
-        let (mut best, mut least, mut second) = (0, f32::INFINITY, f32::INFINITY);
+        let mut best = 0;
+        let mut least = f32::INFINITY;
+        let mut second = f32::INFINITY;
         for (index, child) in open.iter().enumerate() {
             let taken = losing && self.shared.mark(child.key.as_ref()).is_some_and(|mark| mark.load(Relaxed) > 0);
             let price = if taken { 1e6 * child.cost.win } else { child.cost.win };
             second = second.min(price.max(least));
             if price < least {
-                (best, least) = (index, price);
+                best = index;
+                least = price;
             }
         }
         let own = open[best].cost;
@@ -220,7 +225,9 @@ impl<S: ProofStore> Worker<'_, S> {
 
     /// Searches an undecided node until it is proved, one of its costs reaches `limit`, or the worker pauses.
     fn expand(&mut self, key: &S::Key, limit: Cost, look_at: &mut u64) -> State {
-        let (shared, store, node) = (self.shared, self.store, key.as_ref());
+        let shared = self.shared;
+        let store = self.store;
+        let node = key.as_ref();
         if shared.covers(node) {
             let guess = shared.guess(node);
             if (self.path.is_empty() || guess.is_ok_and(|guess| guess.win.min(guess.loss) > WORTH_A_PROBE))
@@ -259,8 +266,8 @@ impl<S: ProofStore> Worker<'_, S> {
             if self.path.len() >= DEEPEST || quiet_run.any(|above| above == next) {
                 // A repetition proves nothing for either side. It only makes the move look dear.
                 let dearer = |cost: f32| MOST.min(4.0 * cost);
-                (child.cost, child.repeats) =
-                    (Cost { win: dearer(child.cost.win), loss: dearer(child.cost.loss) }, true);
+                child.cost = Cost { win: dearer(child.cost.win), loss: dearer(child.cost.loss) };
+                child.repeats = true;
                 self.visit(1);
                 continue;
             }

@@ -75,7 +75,8 @@ impl<S: ProofStore> Search<'_, S> {
     }
 
     fn prove_position(&mut self, findings: &mut Findings, goal: Goal, report: &mut dyn FnMut(&Findings)) {
-        let (root, deepest) = (self.root, goal.depth.unwrap_or(DEEPEST).min(DEEPEST));
+        let root = self.root;
+        let deepest = goal.depth.unwrap_or(DEEPEST).min(DEEPEST);
         for effort in rounds() {
             if findings.proof().is_some() || self.shared.over() {
                 break;
@@ -101,10 +102,12 @@ impl<S: ProofStore> Search<'_, S> {
     }
 
     fn prove_moves(&mut self, findings: &mut Findings, goal: Goal, report: &mut dyn FnMut(&Findings)) {
-        let (root, mut progress) = (self.root, ProgressSearch::default());
+        let root = self.root;
+        let mut progress = ProgressSearch::default();
         // A depth limit means nothing to proof-number search, so it leaves the other moves a few short rounds.
         for effort in rounds().take(goal.depth.map_or(usize::MAX, |depth| depth as usize / 2)) {
-            let (open, needs_advice) = (findings.open_moves(), goal.position && findings.needs_advice());
+            let open = findings.open_moves();
+            let needs_advice = goal.position && findings.needs_advice();
             if self.shared.over() || (open.is_empty() && !needs_advice) {
                 break;
             }

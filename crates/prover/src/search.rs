@@ -92,7 +92,8 @@ impl<S: ProofStore> Worker<'_, S> {
 
     /// [`prove`](Self::prove); if that fails, this thread does `aside` while the helpers go on.
     pub fn prove_and(&mut self, node: &Node, effort: u64, aside: impl FnOnce(&mut Self)) -> Option<Proof> {
-        let (shared, store) = (self.shared, self.store);
+        let shared = self.shared;
+        let store = self.store;
         if let Some(proof) = self.known(node) {
             return Some(proof);
         }

@@ -12,7 +12,9 @@ fn open_nodes(seed: u64, seeds: u8, cowries: u8) -> impl Iterator<Item = Node> {
 
 #[test]
 fn the_hash_table_proves_what_a_plain_store_does_at_every_lead() {
-    let (mut hash, mut agreed, clock) = (HashTable::new(0), 0, NodeLimit(5000));
+    let mut hash = HashTable::new(0);
+    let mut agreed = 0;
+    let clock = NodeLimit(5000);
     for node in open_nodes(9, 30, 12).take(300) {
         for node in [0, 2, -2, 4, -4].map(|change| node.with_lead(node.lead + change)) {
             let fast = Search::new(&node, &mut hash, &NoTables, &clock, 1).prove();
@@ -29,10 +31,12 @@ fn the_hash_table_proves_what_a_plain_store_does_at_every_lead() {
 
 #[test]
 fn progress_is_never_reported_of_a_quiet_move_that_is_not_the_advised_one() {
-    let (goal, mut changed) = (Goal { position: true, moves: true, depth: None }, 0);
+    let goal = Goal { position: true, moves: true, depth: None };
+    let mut changed = 0;
     for node in open_nodes(10, 6, 7).take(1500) {
         let first = |findings: &Findings| findings.line().map(|line| line.pits[0]);
-        let (mut reports, mut store) = (Vec::new(), HashTable::new(0));
+        let mut reports = Vec::new();
+        let mut store = HashTable::new(0);
         let report = &mut |so_far: &Findings| reports.extend(first(so_far).map(|pit| (pit, so_far.makes_progress())));
         let advised = first(&Search::new(&node, &mut store, &NoTables, &NodeLimit(60_000), 1).analyse(goal, report));
         reports.retain(|&(pit, _)| Some(pit) != advised && node.play(pit.into()).node.seeds == node.seeds);

@@ -33,7 +33,8 @@ pub struct Shared<'a> {
 impl<'a> Shared<'a> {
     pub fn new(root: &Node, tables: &'a dyn Endgames, clock: &'a dyn Clock, threads: usize) -> Shared<'a> {
         // Tables are built from 0 seeds upward; stopping after a long gap saves asking the disk for the rest.
-        let (cowries, mut covered) = (root.board.cowrie_count(), 0u64);
+        let cowries = root.board.cowrie_count();
+        let mut covered = 0u64;
         for seeds in 0..=root.seeds {
             if u32::from(seeds) < 72 - covered.leading_zeros() && tables.covers(cowries, seeds) {
                 covered |= 1 << seeds;
@@ -67,7 +68,8 @@ impl<'a> Shared<'a> {
         if self.marks.is_empty() {
             return None;
         }
-        let (seeds, cowries) = (node.board.seed_words(), node.board.cowrie_words());
+        let seeds = node.board.seed_words();
+        let cowries = node.board.cowrie_words();
         let mixed =
             (seeds[0] ^ seeds[1] << 12 ^ cowries[0] << 5 ^ cowries[1] << 18).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.marks.get((mixed >> (64 - MARK_BITS)) as usize)

@@ -30,7 +30,8 @@ pub fn is_start_tag(name: &str, value: &str) -> bool {
 
 /// Whether a tag, or a label such as `Variant: Oware`, says that this is not Kauri.
 fn names_other_game(name: &str, value: &str, is_tag: bool) -> bool {
-    let (name, value) = (name.trim().to_lowercase(), value.trim().to_lowercase());
+    let name = name.trim().to_lowercase();
+    let value = value.trim().to_lowercase();
     let is_known = value.split(|c: char| !c.is_alphabetic()).any(|word| OTHER_GAMES.contains(&word));
     let is_usual = ["", "?", "-", "standard", "normal", "from position"].contains(&value.as_str());
     let is_variant = ["variant", "gametype", "rules", "ruleset"].contains(&name.as_str());
@@ -160,9 +161,11 @@ impl Draft {
         let is_numbered = self.line.number.is_some();
         self.move_lines = Some((self.move_lines.map_or(token.line, |(first, _)| first), token.line));
         self.take(token);
-        (self.result, self.wordlike) = (None, self.wordlike + usize::from(is_wordlike(&token.text)));
+        self.result = None;
+        self.wordlike = self.wordlike + usize::from(is_wordlike(&token.text));
         if is_numbered && self.fault.is_none() {
-            (self.doubt, self.oddities) = (None, [0, self.oddities[0] | self.oddities[1]]);
+            self.doubt = None;
+            self.oddities = [0, self.oddities[0] | self.oddities[1]];
         }
         // Columns, signatures and afterthoughts look like moves. They count if the record is laid out so throughout.
         let cell_ends = token.gap.matches([',', ';', '\t', '|']).count();
@@ -209,7 +212,8 @@ impl Draft {
         }
         let Some(result) = self.result.take().or(self.game.tag("Result").map(result_text)) else { return };
         let end = self.line.cursor.position;
-        let (south, north) = (u32::from(end.store(Side::South)), u32::from(end.store(Side::North)));
+        let south = u32::from(end.store(Side::South));
+        let north = u32::from(end.store(Side::North));
         let agrees = match numbers(&result).collect::<Vec<_>>()[..] {
             [1, 0] => end.winner() != Some(Side::North),
             [0, 1] => end.winner() != Some(Side::South),
@@ -248,8 +252,10 @@ impl Draft {
         self.fault = self.doubt.take().or(self.fault.take());
         self.line.check_captures();
         self.check_result();
-        let (cursor, read) = (self.line.cursor, std::mem::take(&mut self.line.read));
-        (self.game.comments, self.game.plies) = (read.comments, read.plies);
+        let cursor = self.line.cursor;
+        let read = std::mem::take(&mut self.line.read);
+        self.game.comments = read.comments;
+        self.game.plies = read.plies;
         self.game.warnings = std::mem::take(&mut self.line.warnings);
         self.game.first_number = cursor.numbering.first().unwrap_or(self.game.first_number);
         if let Some((first, last)) = self.move_lines.filter(|_| self.fault.is_none()) {

@@ -44,8 +44,10 @@ fn written(tokens: &[Token]) -> String {
 
 /// Whether the word at `at` is one or more moves. A mistyped move is one too, so that it is refused by name.
 fn spells_moves(tokens: &[Token], at: usize, only_pairs: bool) -> bool {
-    let (token, before) = (&tokens[at], at.checked_sub(1).map(|at| &tokens[at]));
-    let (text, length) = (token.text.as_str(), token.text.chars().count());
+    let token = &tokens[at];
+    let before = at.checked_sub(1).map(|at| &tokens[at]);
+    let text = token.text.as_str();
+    let length = token.text.chars().count();
     let pits = text.chars().filter(|&c| is_pit(c)).count();
     let before_word =
         tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Word && next.text.len() > 2 && !is_any(next, &PASSES));
@@ -193,13 +195,15 @@ fn read_stretch(tokens: &[Token], out: &mut Vec<Token>) {
     } else if !tokens.iter().any(is_word) && !is_figures {
         return out.extend_from_slice(tokens);
     }
-    let (mut at, mut prose_from) = (0, 0);
+    let mut at = 0;
+    let mut prose_from = 0;
     while at < tokens.len() {
         let end = at + tokens[at..].iter().take_while(|token| !is_word(token)).count();
         // Marks, scores and parentheses after a word belong to the prose.
         let is_prose = |token: &&Token| at > 0 && !matches!(token.kind, Kind::Number | Kind::Move);
         let start = at + tokens[at..end].iter().take_while(is_prose).count();
-        let (run, before) = (&tokens[start..end], at.checked_sub(1).map(|at| &tokens[at]));
+        let run = &tokens[start..end];
+        let before = at.checked_sub(1).map(|at| &tokens[at]);
         let quoted = || printable(&written(&tokens[at.saturating_sub(1)..tokens.len().min(end + 1)]), 60);
         match read_run(run, before, tokens.get(end)) {
             Reading::Prose => {}

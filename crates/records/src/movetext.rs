@@ -41,7 +41,8 @@ impl Cursor {
             Side::North if self.cases == ANY_CASE => ALL_SMALL | ALL_CAPITAL,
             Side::North => ALL_CAPITAL,
         };
-        let (played, cases) = (written.on(mover), self.cases & (by_side | throughout));
+        let played = written.on(mover);
+        let cases = self.cases & (by_side | throughout);
         if self.position.moves().next().is_none() {
             return Err(format!("the game is over: {mover} has no move in the tie-break"));
         } else if cases == 0 && self.cases & SOUTH_SMALL != 0 {
@@ -53,7 +54,9 @@ impl Cursor {
         }
         let spelling = if played == written { String::new() } else { format!(" (written {written})") };
         let sowing = self.position.try_play(played).map_err(|reason| format!("{reason}{spelling}"))?;
-        (self.position, self.cases, self.plies) = (sowing.position, cases, self.plies + 1);
+        self.position = sowing.position;
+        self.cases = cases;
+        self.plies = self.plies + 1;
         Ok((played, sowing))
     }
 
@@ -86,7 +89,8 @@ pub struct Line {
 
 impl Line {
     pub fn new(cursor: Cursor) -> Line {
-        let (read, warnings) = (Variation::default(), Vec::new());
+        let read = Variation::default();
+        let warnings = Vec::new();
         Line { read, warnings, cursor, branch: cursor, number: None, pass: None, noted: None, covered: true }
     }
 
@@ -147,8 +151,10 @@ impl Line {
     fn take_moves(&mut self, token: &Token) -> Result<(), RecordError> {
         for letter in token.text.chars() {
             self.check_captures();
-            let (before, number) = (self.cursor, self.number.take());
-            let (mover, last) = (before.position.to_move(), before.numbering.last.unwrap_or_default());
+            let before = self.cursor;
+            let number = self.number.take();
+            let mover = before.position.to_move();
+            let last = before.numbering.last.unwrap_or_default();
             let invalid = |line, reason| RecordError::at(line, Some(before.plies + 1), reason);
             if let Some(line) = self.pass.take().filter(|_| !before.position.board().flipped().must_pass()) {
                 return Err(invalid(line, format!("{mover} has a cowrie to play and cannot pass")));
@@ -163,7 +169,9 @@ impl Line {
                 return Err(invalid(token.line, "the moves begin with North's, but South is to move".into()));
             }
             let (played, sowing) = self.cursor.play(letter).map_err(|reason| invalid(token.line, reason))?;
-            (self.cursor.numbering, self.covered, self.branch) = (numbering, covered, before);
+            self.cursor.numbering = numbering;
+            self.covered = covered;
+            self.branch = before;
             self.read.plies.push(Ply { line: token.line, ..Ply::new(played, sowing) });
         }
         Ok(())
@@ -173,7 +181,8 @@ impl Line {
     fn take_variation(&mut self, token: &Token) -> Result<(), RecordError> {
         let mut tokens = read_words(token.inner.clone());
         for token in tokens.iter_mut().filter(|token| token.kind == Kind::Semicolon) {
-            (token.kind, token.text) = (Kind::Comment, token.text.clone() + "}");
+            token.kind = Kind::Comment;
+            token.text = token.text.clone() + "}";
         }
         let has = |kind| tokens.iter().any(|token| token.kind == kind);
         let mut line = Line::new(Cursor { cases: self.cursor.cases, ..self.branch });

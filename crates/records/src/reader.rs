@@ -132,7 +132,8 @@ impl<R: Read> Records<R> {
 
     /// The next moves, `first` among them, to the end of their line; or of their paragraph, until there are enough.
     fn ahead(&mut self, first: &str, one_line: bool) -> Ahead {
-        let (mut ahead, mut line_ends) = (Ahead { letters: first.into(), ..Ahead::default() }, 0);
+        let mut ahead = Ahead { letters: first.into(), ..Ahead::default() };
+        let mut line_ends = 0;
         for index in 0..TOKENS_AHEAD {
             let (Some(token), begun) = (self.peek(index), !ahead.letters.is_empty()) else { break };
             line_ends = if token.kind == Kind::LineEnd { line_ends + 1 } else { 0 };
@@ -192,8 +193,10 @@ impl<R: Read> Records<R> {
 
     /// Whether a move with this number begins a new game.
     fn number_starts_game(&mut self, number: &Token, token: &Token) -> bool {
-        let (cursor, gap) = (self.draft.line.cursor, self.since.gap);
-        let (value, numbering) = (numbers(&number.text).next(), cursor.numbering);
+        let cursor = self.draft.line.cursor;
+        let gap = self.since.gap;
+        let value = numbers(&number.text).next();
+        let numbering = cursor.numbering;
         let fits = numbering.written > 0 && numbering.after(cursor.position.to_move(), value, false).is_some();
         let is_reply = is_reply(number) || token.text.starts_with(char::is_uppercase) && gap <= Gap::Line;
         if value > Some(1) || gap == Gap::None || (fits && (is_reply || numbering.last == Some(0))) {
@@ -217,8 +220,10 @@ impl<R: Read> Records<R> {
     fn move_starts_game(&mut self, token: &Token) -> bool {
         let gap = self.since.gap;
         let letters = self.ahead(&token.text, gap == Gap::Line).letters;
-        let (goes_on, is_new) = (self.draft.after(&letters), Cursor::new(Position::START).after(&letters).is_some());
-        let (is_long, is_decided) = (letters.len() >= LONG_RUN, self.draft.is_decided());
+        let goes_on = self.draft.after(&letters);
+        let is_new = Cursor::new(Position::START).after(&letters).is_some();
+        let is_long = letters.len() >= LONG_RUN;
+        let is_decided = self.draft.is_decided();
         let on_one_line = self.draft.move_lines.is_some_and(|(first, last)| first == last);
         let may_start = gap > Gap::Line || is_long && is_decided || on_one_line && (is_long || token.text.len() > 2);
         let starts = match gap {
@@ -238,7 +243,8 @@ impl<R: Read> Records<R> {
         if token.text.len() >= LONG_RUN && token.gap.contains([',', ';']) {
             self.since.gap = self.since.gap.max(Gap::Line);
         }
-        let (line, gap) = (&mut self.draft.line, self.since.gap);
+        let line = &mut self.draft.line;
+        let gap = self.since.gap;
         // The number before a whole game on one line numbers the game.
         let rest = self.tokens.iter().take_while(|next| next.kind != Kind::LineEnd).take(TOKENS_AHEAD);
         let lengths = rest.map(|next| (next.kind != Kind::Number).then(|| usize::from(next.kind == Kind::Move)));
@@ -265,10 +271,12 @@ impl<R: Read> Records<R> {
     fn take_tag(&mut self, token: &Token) {
         let (name, value) = tag_parts(token);
         let start = is_start_tag(name, &value).then(|| read_position(&value, self.reduced));
-        let (game, after_blank) = (&self.draft.game, self.since.blank.is_some());
+        let game = &self.draft.game;
+        let after_blank = self.since.blank.is_some();
         let is_other_start =
             self.draft.has_position && start.as_ref().is_some_and(|s| s.as_ref().ok().map(|s| s.0) != Some(game.start));
-        let (count, is_repeated) = (game.tags.len() + usize::from(self.draft.has_position), game.tag(name).is_some());
+        let count = game.tags.len() + usize::from(self.draft.has_position);
+        let is_repeated = game.tag(name).is_some();
         let starts = if self.draft.move_lines.is_some() || self.draft.result.is_some() {
             after_blank || is_repeated || !name.eq_ignore_ascii_case("Result")
         } else if after_blank && self.draft.has_position && self.draft.other_start.is_none() && start.is_none() {
@@ -294,9 +302,11 @@ impl<R: Read> Records<R> {
     /// A position outside a tag starts a game, or shows one that the moves before have reached.
     fn take_position(&mut self, token: &Token) {
         let read = read_position(&token.text, self.reduced);
-        let (position, mut other_start) = (read.as_ref().ok().map(|read| read.0), Position::START);
+        let position = read.as_ref().ok().map(|read| read.0);
+        let mut other_start = Position::START;
         if let Some((_, last_line)) = self.draft.move_lines {
-            let (ahead, line) = (self.ahead("", false), &self.draft.line);
+            let ahead = self.ahead("", false);
+            let line = &self.draft.line;
             let fits = |n| line.cursor.numbering.after(line.cursor.position.to_move(), Some(n), false).is_some();
             let goes_on =
                 ahead.number.is_some_and(|number| number > 1 && line.cursor.numbering.written > 0 && fits(number));
@@ -322,7 +332,8 @@ impl<R: Read> Records<R> {
 
     fn take(&mut self, token: Token) {
         let is_blank = std::mem::replace(&mut self.line_is_empty, token.kind == Kind::LineEnd);
-        let (begun, end) = (self.draft.move_lines.is_some(), self.draft.line.cursor.position);
+        let begun = self.draft.move_lines.is_some();
+        let end = self.draft.line.cursor.position;
         match token.kind {
             Kind::Move => self.take_moves(&token),
             Kind::Tag => self.take_tag(&token),

@@ -220,7 +220,8 @@ impl<R: Read> Scanner<R> {
             return None;
         }
         let found = TOKEN.search(&Input::new(&self.text).range(self.at..).anchored(Anchored::Yes))?;
-        let (text, rest) = (&self.text[found.range()], &self.text[found.end()..]);
+        let text = &self.text[found.range()];
+        let rest = &self.text[found.end()..];
         let next_char = self.at + text.chars().next().map_or(1, char::len_utf8);
         Some(match PATTERNS[found.pattern()].0 {
             Kind::Position if !text.contains(char::is_alphabetic) && text.len() < 200 => {
@@ -289,7 +290,10 @@ impl<R: Read> Scanner<R> {
             self.at = end;
             (kind, end) = self.matched()?;
         }
-        let (start, line, mut inner, mut refusal) = (self.at, self.line, Vec::new(), None);
+        let start = self.at;
+        let line = self.line;
+        let mut inner = Vec::new();
+        let mut refusal = None;
         match kind {
             Kind::LineEnd => self.semicolons = false,
             Kind::Number if depth > 0 && !self.text[start..].starts_with('(') => {
@@ -310,7 +314,8 @@ impl<R: Read> Scanner<R> {
             _ => {}
         }
         let text = &self.text[start..end];
-        (self.at, self.line) = (end, line + text.matches('\n').count());
+        self.at = end;
+        self.line = line + text.matches('\n').count();
         let start = start + if kind == Kind::LineEnd { 0 } else { text.len() - text.trim_start().len() };
         Some(Token {
             kind: if refusal.is_some() { Kind::Refusal } else { kind },

@@ -23,7 +23,8 @@ fn play_on(rng: &mut Rng, start: Position, plies: usize) -> Game {
 }
 
 fn random_game(rng: &mut Rng) -> Game {
-    let (skipped, plies) = (if rng.bool() { 0 } else { rng.usize(1..12) }, rng.usize(2..120));
+    let skipped = if rng.bool() { 0 } else { rng.usize(1..12) };
+    let plies = rng.usize(2..120);
     let mut game = play_on(rng, Position::START, skipped);
     game = play_on(rng, game.end(), plies);
     game.first_number = if skipped > 0 { rng.usize(1..40) } else { 1 };
@@ -44,7 +45,9 @@ fn prose(rng: &mut Rng) -> String {
 fn styled(rng: &mut Rng, game: &Game, is_loose: bool) -> String {
     let number = pick(rng, &["#. ", "#.", "#) ", "#: ", "(#) ", "# ", ""]);
     let (between, after) = (pick(rng, &[" ", ", ", "-", "\t", ""]), pick(rng, &[" ", "; ", "\n", "\r\n"]));
-    let (case, pass, has_notes) = (rng.u8(..4), pick(rng, &["", "pass ", "(pass) ", "-- "]), rng.bool());
+    let case = rng.u8(..4);
+    let pass = pick(rng, &["", "pass ", "(pass) ", "-- "]);
+    let has_notes = rng.bool();
     let between = if case > 1 && between.is_empty() { " " } else { between };
     let mut text = if is_loose { prose(rng) + "\n" } else { "[Round \"1\"]\n".to_owned() };
     text += &match (game.start == Position::START, rng.u8(..3)) {
@@ -56,7 +59,8 @@ fn styled(rng: &mut Rng, game: &Game, is_loose: bool) -> String {
     };
     let numbers = game.move_numbers();
     for (at, (ply, before)) in game.plies.iter().zip(game.positions()).enumerate() {
-        let (side, opens) = (ply.played.side(), at == 0 || numbers[at - 1] != numbers[at]);
+        let side = ply.played.side();
+        let opens = at == 0 || numbers[at - 1] != numbers[at];
         if opens {
             text += &number.replace('#', &numbers[at].to_string());
         }

@@ -184,9 +184,12 @@ impl Board {
 
     /// [`sow`](Self::sow) one piece at a time, as the rules are written.
     pub fn sow_plain(&self, pit: usize) -> Sown {
-        let (mut seeds, mut cowries) = (self.seeds(), self.cowries());
+        let mut seeds = self.seeds();
+        let mut cowries = self.cowries();
         let hand = (std::mem::take(&mut seeds[pit]), std::mem::take(&mut cowries[pit]));
-        let (mut at, mut won, mut given) = (pit, 0, 0);
+        let mut at = pit;
+        let mut won = 0;
+        let mut given = 0;
         for _ in 0..hand.0 {
             at = (at + 1) % 12;
             if at >= 6 && cowries[at] > 0 && seeds[at] == 0 {

@@ -82,7 +82,9 @@ fn checked(
     reduced: bool,
 ) -> Result<(Position, bool), ParseError> {
     let sum = |counts: &[u8]| counts.iter().map(|&n| u32::from(n)).sum::<u32>();
-    let (in_pits, in_stores, found) = (sum(&seeds), sum(&stores), sum(&cowries));
+    let in_pits = sum(&seeds);
+    let in_stores = sum(&stores);
+    let found = sum(&cowries);
     if !(if reduced { 1..=12 } else { 12..=12 }).contains(&found) {
         return Err(ParseError::Cowries { found, reduced });
     }

@@ -257,8 +257,8 @@ impl Solving {
         let written = self.tree.write_certificate(position, &resources, out, &mut |so_far| {
             progress(WritingProgress {
                 share: so_far.share,
-                positions: so_far.positions + 2 * so_far.moves_in_hand,
-                estimated_positions: 0.0,
+                positions: so_far.positions,
+                estimated_positions: so_far.estimated_positions,
             });
         });
         budget.finish(written)?.map_err(|error| match error {

@@ -113,7 +113,8 @@ pub fn advise_huge_pages<T>(_items: &[T]) {
         let start = _items.as_ptr().cast::<u8>().cast_mut();
         let skipped = start.align_offset(HUGE_PAGE);
         if let Some(length) = size_of_val(_items).checked_sub(skipped) {
-            let (start, length) = (start.wrapping_add(skipped).cast(), length / HUGE_PAGE * HUGE_PAGE);
+            let start = start.wrapping_add(skipped).cast();
+            let length = length / HUGE_PAGE * HUGE_PAGE;
             // SAFETY: the range lies within the items, and this advice neither reads nor writes it.
             let _ = unsafe { rustix::mm::madvise(start, length, rustix::mm::Advice::LinuxHugepage) };
         }

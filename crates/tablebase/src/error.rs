@@ -155,7 +155,8 @@ impl FileFault {
     /// The error for the file at `path`, which should hold part of table `id`.
     pub fn at(self, path: &Path, id: TableId) -> TableError {
         let path = path.to_owned();
-        let (cowries, seeds) = (id.cowries(), id.seeds());
+        let cowries = id.cowries();
+        let seeds = id.seeds();
         match self {
             FileFault::Damaged(reason) => TableError::Damaged { path, reason, cowries, seeds },
             FileFault::Foreign(reason) => TableError::Foreign { path, reason, cowries, seeds },

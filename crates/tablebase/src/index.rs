@@ -14,7 +14,8 @@ static WAYS: [[u32; 16]; 13] = {
     ways[0][0] = 1;
     let mut cell = 16;
     while cell < 13 * 16 {
-        let (pits, n) = (cell / 16, cell % 16);
+        let pits = cell / 16;
+        let n = cell % 16;
         ways[pits][n] = ways[pits - 1][n] + if n > 0 { ways[pits][n - 1] } else { 0 };
         cell += 1;
     }
@@ -40,7 +41,8 @@ impl Order {
     #[inline(always)]
     pub fn rank(&self, pits: &[u8; 12]) -> usize {
         // The layouts that come later are those that, at some place, leave fewer pieces for the rest.
-        let (mut rest, mut later) = (0, 0);
+        let mut rest = 0;
+        let mut later = 0;
         for place in (1..12).rev() {
             rest += usize::from(pits[self.0[place]]);
             later += WAYS[13 - place][rest & 15] - WAYS[12 - place][rest & 15];
@@ -74,7 +76,8 @@ impl Order {
         let mut places = self.0.map(|pit| pits[pit]);
         let mut parents = [[0; 2]; 64];
         for at in 0..count {
-            let (mut found, mut rest) = (0, 0);
+            let mut found = 0;
+            let mut rest = 0;
             for place in (0..11).rev() {
                 rest += usize::from(places[place + 1]);
                 let back = WAYS[11 - place][rest] as usize;

@@ -95,7 +95,8 @@ pub fn save(
     let manifest = Manifest { made_with, pass, distance, longest_win, header: header.to_bytes(), shards: places };
     let mut bytes = bincode::serde::encode_to_vec(&manifest, bincode::config::standard())
         .map_err(|error| writing(&path)(io::Error::other(error)))?;
-    let (checksum, length) = (crc32fast::hash(&bytes), bytes.len() as u64);
+    let checksum = crc32fast::hash(&bytes);
+    let length = bytes.len() as u64;
     bytes.extend(checksum.to_le_bytes().into_iter().chain(length.to_le_bytes()));
     output.write_common(output.end, &bytes)?;
     output.sync()?;

@@ -78,9 +78,12 @@ impl Forecast {
         cap: Option<u64>,
         spooled: bool,
     ) -> Forecast {
-        let (sharding, boards, seeds) = (Sharding::new(id), id.boards() as f64, f64::from(id.seeds()));
+        let sharding = Sharding::new(id);
+        let boards = id.boards() as f64;
+        let seeds = f64::from(id.seeds());
         let held = sharding.of_rank(0, ranks).map(|shard| sharding.boards(shard)).sum::<usize>() as f64;
-        let (threads, away) = (threads as f64, 1.0 - 1.0 / ranks as f64);
+        let threads = threads as f64;
+        let away = 1.0 - 1.0 / ranks as f64;
 
         let edges = held / id.columns() as f64 * (8.0 * (UPDATES_A_BOARD * (seeds + 1.0) + 3.5) + 8.0);
         let captures = 3000.0 * seeds * id.columns() as f64 / 4.0;

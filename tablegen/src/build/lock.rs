@@ -51,8 +51,9 @@ impl Claimant {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(None),
             created => created?,
         };
-        let (mut claim, machine, pause) =
-            (Claim { path: self.path.clone(), renewer: None }, self.machine.clone(), self.lapse / 12);
+        let mut claim = Claim { path: self.path.clone(), renewer: None };
+        let machine = self.machine.clone();
+        let pause = self.lapse / 12;
         let mut renew = move || {
             file.rewind()?;
             file.write_all(format!("{machine}\n{:016x}\n", fastrand::u64(..)).as_bytes())?;
@@ -90,7 +91,8 @@ pub struct BuildLock {
 impl BuildLock {
     /// Waits for any other build to end, calling `waiting` once if there is one.
     pub fn acquire(tables: &Path, stop: &AtomicBool, waiting: &mut dyn FnMut()) -> Result<BuildLock, BuildError> {
-        let (dir, mut waiting) = (tables.join(FOLDER), Some(waiting));
+        let dir = tables.join(FOLDER);
+        let mut waiting = Some(waiting);
         let path = dir.join(LOCK);
         let mut claimant =
             Claimant { path: dir.join(CLAIM), machine: kauri_system::machine(), lapse: LAPSE, seen: None };

@@ -40,7 +40,8 @@ fn escapes(nibbles: &[u8; GROUP / 2]) -> impl Iterator<Item = usize> {
 
 /// Appends `states`, packed.
 pub fn pack(states: &[u8], out: &mut Vec<u8>) {
-    let (palette, (groups, rest)) = (palette(states), states.as_chunks::<GROUP>());
+    let palette = palette(states);
+    let (groups, rest) = states.as_chunks::<GROUP>();
     let mut codes = [ESCAPE; 256];
     palette.into_iter().zip(0..).for_each(|(state, code)| codes[usize::from(state)] = code);
     let of_pairs = codes.map(|second| codes.map(|first| second << 4 | first));
@@ -90,7 +91,8 @@ mod tests {
 
     /// The layout as the top of this file words it, one state at a time.
     fn pack_plainly(states: &[u8]) -> Vec<u8> {
-        let (palette, (whole, rest)) = (palette(states), states.split_at(states.len() / GROUP * GROUP));
+        let palette = palette(states);
+        let (whole, rest) = states.split_at(states.len() / GROUP * GROUP);
         let code = |state: u8| palette.iter().position(|&common| common == state).map_or(ESCAPE, |place| place as u8);
         let nibbles = whole.chunks(2).map(|pair| code(pair[0]) + 16 * code(pair[1]));
         let mut escaped: Vec<usize> = (0..whole.len()).filter(|&at| code(whole[at]) == ESCAPE).collect();

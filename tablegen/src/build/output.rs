@@ -71,7 +71,8 @@ impl<'a> Output<'a> {
     ) -> Result<(), BuildError> {
         let Executor { cluster, pool, .. } = self.executor;
         let threads = cluster.total(pool.current_num_threads() as u64) as usize / cluster.ranks();
-        let (each, all) = (WAVE * threads, WAVE * threads * cluster.ranks());
+        let each = WAVE * threads;
+        let all = WAVE * threads * cluster.ranks();
         let mut waves = shards.chunks_mut(each);
         let mut write = |wave: Vec<(&Shard, u64, Packed<T>)>| {
             wave.into_iter().try_for_each(|(shard, offset, (bytes, rest))| {

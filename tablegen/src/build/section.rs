@@ -81,11 +81,14 @@ impl Source<'_> {
     /// A shard's blocks. Packing a pass's distances closes it.
     fn pack(&self, shard: &mut Shard, strips: &[Run], model: &Model) -> Result<(Vec<u8>, Index), BuildError> {
         let id = self.sharding.id;
-        let (mut encoder, mut buffer) = (Encoder::new(self.plane, self.symbols), Vec::new());
+        let mut encoder = Encoder::new(self.plane, self.symbols);
+        let mut buffer = Vec::new();
         let (mut blocks, mut index, mut hash) = (Vec::new(), Vec::new(), [0; 2]);
         let states = self.states(shard)?;
         for (states, band) in states.chunks(SIDE * id.columns()).zip(shard.first_row / SIDE..) {
-            let (entries, band, first) = (self.entries(states, &mut buffer), Run::band(id, band), blocks.len());
+            let entries = self.entries(states, &mut buffer);
+            let band = Run::band(id, band);
+            let first = blocks.len();
             for (row, entries) in band.range().zip(entries.chunks(id.columns())) {
                 hash = add_hashes(hash, self.plane.hash(row, entries));
             }

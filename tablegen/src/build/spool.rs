@@ -63,7 +63,8 @@ impl Spool {
         if bytes.is_empty() {
             return Ok(());
         }
-        let (length, checksum) = (bytes.len() as u32, crc32fast::hash(bytes));
+        let length = bytes.len() as u32;
+        let checksum = crc32fast::hash(bytes);
         let Writer { file, end, pieces } = &mut *lock(&self.writer);
         file.write_all(bytes).map_err(writing(&self.name.0))?;
         pieces.resize(pieces.len().max(number + 1), Piece::default());

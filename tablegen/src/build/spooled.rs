@@ -53,7 +53,8 @@ fn bitmap(grid: &Grid, states: &[u8], wanted: u8) -> Vec<u8> {
 
 impl Spooled {
     pub fn new(scratch: Scratch, retro: &Retro, rank: usize, ranks: usize) -> Result<Spooled, BuildError> {
-        let (meter, shards) = (Arc::default(), retro.shards.len());
+        let meter = Arc::default();
+        let shards = retro.shards.len();
         let log = Spool::new(&scratch, &format!("{rank}-0"), &meter)?;
         let mut spooled =
             Spooled { scratch, meter, rank, ranks, shards, sets: Vec::new(), counts: None, log, logged: 0, made: 0 };
@@ -83,7 +84,8 @@ impl Spooled {
     fn values(&self, grid: &Grid, shard: &Shard) -> Result<Vec<u8>, BuildError> {
         // Bit `n` of each byte, in the lowest bit of byte `n`.
         let spread: [u64; 256] = std::array::from_fn(|byte| set_bits(byte as u64).map(|bit| 1 << (8 * bit)).sum());
-        let (boards, last) = (shard.boards(grid), grid.states.values() - 1);
+        let boards = shard.boards(grid);
+        let last = grid.states.values() - 1;
         let mut digits = vec![vec![0u8; boards.div_ceil(8)]; last.ilog2() as usize + 1];
         for value in 1..=last {
             let set = self.set(grid, shard, value)?;
@@ -167,7 +169,8 @@ impl Store for Spooled {
         // Once a pass has taken its first step, its own captures no longer count as open moves.
         let next_pass = if distance == 1 { pass } else { pass + 1 };
         let split: [(u8, Option<u8>); 256] = std::array::from_fn(|state| states.split(next_pass, state as u8));
-        let (count_of, set_of) = (split.map(|(count, _)| count), split.map(|(_, set)| set.unwrap_or(NO_SET)));
+        let count_of = split.map(|(count, _)| count);
+        let set_of = split.map(|(_, set)| set.unwrap_or(NO_SET));
         retro.each_shard(|grid, shard| {
             if distance > 1 {
                 self.log_settled(grid, shard, distance)?;
@@ -176,7 +179,8 @@ impl Store for Spooled {
             for (states, packed) in shard.states.chunks_mut(64).zip(packed.chunks_mut(24)) {
                 let mut each = [0; 64];
                 for (state, count) in states.iter_mut().zip(&mut each) {
-                    (*count, *state) = (count_of[usize::from(*state)], set_of[usize::from(*state)]);
+                    *count = count_of[usize::from(*state)];
+                    *state = set_of[usize::from(*state)];
                 }
                 counts::pack(&each[..states.len()], packed);
             }

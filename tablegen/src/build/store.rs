@@ -92,7 +92,8 @@ impl Store for Bytes {
     }
 
     fn first_open(&self, grid: &Grid, shard: &Shard) -> Option<usize> {
-        let (values, highest) = (grid.states.values(), shard.states.iter().fold(0, |most, &state| state.max(most)));
+        let values = grid.states.values();
+        let highest = shard.states.iter().fold(0, |most, &state| state.max(most));
         (highest >= values).then(|| shard.states.iter().position(|&state| state >= values))?
     }
 
@@ -112,8 +113,8 @@ mod tests {
 
     #[test]
     fn a_board_that_never_settles_is_found_in_either_store() {
-        let (dir, pool) =
-            (tempfile::tempdir().unwrap(), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+        let dir = tempfile::tempdir().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         std::fs::create_dir(dir.path().join(".building")).unwrap();
         let sharding = Sharding::new(TableId::new(1, 1).unwrap());
         for (is_spooled, stuck) in [(false, None), (false, Some(100)), (true, None), (true, Some(100))] {

@@ -84,7 +84,8 @@ pub fn build(
     executor: Executor,
     report: &mut dyn FnMut(BuildEvent),
 ) -> Result<(), BuildError> {
-    let (id, started) = (forecast.id, Instant::now());
+    let id = forecast.id;
+    let started = Instant::now();
     let watch = Watch { id, options, cap, report, done: 0.0 };
     let mut job = Job {
         sharding: Sharding::new(id),
@@ -110,8 +111,10 @@ pub fn build(
 impl<'a> Job<'a> {
     /// Returns the sizes of the two files, and the bytes sent between ranks.
     fn run(&mut self) -> Result<([u64; 2], u64), BuildError> {
-        let (sharding, executor) = (self.sharding, self.executor);
-        let (rank, ranks) = (executor.cluster.rank(), executor.cluster.ranks());
+        let sharding = self.sharding;
+        let executor = self.executor;
+        let rank = executor.cluster.rank();
+        let ranks = executor.cluster.ranks();
         let retro = Retro::new(sharding, self.forecast.round, executor)?;
         if self.forecast.spooled {
             self.store = Box::new(Spooled::new(self.scratch.clone(), &retro, rank, ranks)?);
@@ -137,7 +140,8 @@ impl<'a> Job<'a> {
     }
 
     fn slice_of(&self) -> impl Fn(usize) -> usize + Sync + use<> {
-        let (ranks, slices) = (self.executor.cluster.ranks(), self.store.slices());
+        let ranks = self.executor.cluster.ranks();
+        let slices = self.store.slices();
         move |shard| shard / ranks % slices
     }
 
@@ -148,7 +152,9 @@ impl<'a> Job<'a> {
         memory: &mut [u8],
         make: fn(&mut Self, &mut Retro, usize) -> Result<Option<Stage>, BuildError>,
     ) -> Result<(Retro<'a, 'static>, Option<Stage>), BuildError> {
-        let (sharding, slice_of, mut stage) = (self.sharding, self.slice_of(), None);
+        let sharding = self.sharding;
+        let slice_of = self.slice_of();
+        let mut stage = None;
         for slice in 0..self.store.slices() {
             let mut bound =
                 retro.bind(memory, |shard| if slice_of(shard) == slice { sharding.boards(shard) } else { 0 });
@@ -194,7 +200,8 @@ impl<'a> Job<'a> {
 
     /// Gives every board of a slice its best capture, reading only this rank's rows of the lower tables.
     fn start(&mut self, retro: &mut Retro, slice: usize) -> Result<Option<Stage>, BuildError> {
-        let (id, slice_of) = (self.sharding.id, self.slice_of());
+        let id = self.sharding.id;
+        let slice_of = self.slice_of();
         retro.each_shard(|grid, shard| {
             shard.reopen(grid);
             Ok(())
@@ -218,15 +225,18 @@ impl<'a> Job<'a> {
         let ended = retro.shards.iter().filter(|_| id.seeds() == 0).flat_map(|shard| shard.states.iter());
         let ended = self.executor.cluster.total(ended.filter(|&&state| state == lost).count() as u64);
         let mut summary = Summary::default();
-        (summary.values[0], summary.distances[0]) = (ended, ended);
+        summary.values[0] = ended;
+        summary.distances[0] = ended;
         let header =
             Header { kind: Kind::Distances, id, file_bytes: HEADER_BYTES as u64, summary, sections: Vec::new() };
         Ok(Some(Stage { pass: 0, distance: 1, longest_win: 0, header }))
     }
 
     fn run_passes(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
-        let (id, states) = (self.sharding.id, retro.grid.states);
-        let (started, at_start) = (Instant::now(), self.watch.done);
+        let id = self.sharding.id;
+        let states = retro.grid.states;
+        let started = Instant::now();
+        let at_start = self.watch.done;
         let mut saved = if stage.pass == 0 && stage.distance == 1 { 0.0 } else { at_start };
         while stage.pass < states.passes {
             let done = self.watch.done;
@@ -273,21 +283,28 @@ impl<'a> Job<'a> {
 
     /// Writes out the distances that the pass found, which frees the states to hold its two values.
     fn end_pass(&mut self, retro: &mut Retro, stage: &mut Stage, distances: &mut Output) -> Result<(), BuildError> {
-        let (states, pass) = (retro.grid.states, stage.pass);
-        let (plane, symbols) = (Plane::Distances(pass), stage.longest_win + 1);
+        let states = retro.grid.states;
+        let pass = stage.pass;
+        let plane = Plane::Distances(pass);
+        let symbols = stage.longest_win + 1;
         let source = Source { sharding: self.sharding, plane, symbols, store: &*self.store, grid: &retro.grid };
         let progress = self.watch.job(DISTANCE_FILE / f64::from(states.passes));
         let (section, hash) = source.write(&mut retro.shards, distances, self.executor, progress)?;
         let header = &mut stage.header;
         header.sections.push(section);
-        (header.file_bytes, header.summary.hash) = (distances.end, add_hashes(header.summary.hash, hash));
-        (stage.pass, stage.distance, stage.longest_win) = (pass + 1, 1, 0);
+        header.file_bytes = distances.end;
+        header.summary.hash = add_hashes(header.summary.hash, hash);
+        stage.pass = pass + 1;
+        stage.distance = 1;
+        stage.longest_win = 0;
         Ok(())
     }
 
     fn check_resolved(&self, retro: &Retro) -> Result<(), BuildError> {
         let id = self.sharding.id;
-        let (store, grid, shards) = (&*self.store, &retro.grid, &retro.shards);
+        let store = &*self.store;
+        let grid = &retro.grid;
+        let shards = &retro.shards;
         let open =
             |shard: &retro::Shard| Some((shard.first_row * id.columns() + store.first_open(grid, shard)?) as u64);
         self.executor.cluster.agree(match self.executor.pool.install(|| shards.par_iter().find_map_first(open)) {
@@ -298,9 +315,11 @@ impl<'a> Job<'a> {
 
     /// Writes the values and both headers, reads both files back, and then makes them visible.
     fn publish(&mut self, retro: &mut Retro, mut header: Header, distances: Output) -> Result<[u64; 2], BuildError> {
-        let (id, executor) = (self.sharding.id, self.executor);
+        let id = self.sharding.id;
+        let executor = self.executor;
         let mut values = Output::open(self.scratch.table_file(Kind::Values), HEADER_BYTES as u64, executor)?;
-        let (plane, symbols) = (Plane::Values, id.values().into());
+        let plane = Plane::Values;
+        let symbols = id.values().into();
         let source = Source { sharding: self.sharding, plane, symbols, store: &*self.store, grid: &retro.grid };
         let (section, hash) = source.write(&mut retro.shards, &mut values, executor, self.watch.job(VALUE_FILE))?;
         header.summary.hash = add_hashes(header.summary.hash, hash);
@@ -314,7 +333,8 @@ impl<'a> Job<'a> {
         values.finish(&value_header)?;
 
         // Readers look for the values first, so a table appears whole.
-        let (dir, bytes) = (&self.watch.options.dir, [values.end, distances.end]);
+        let dir = &self.watch.options.dir;
+        let bytes = [values.end, distances.end];
         distances.publish(&Kind::Distances.path(dir, id))?;
         values.publish(&Kind::Values.path(dir, id))?;
         if executor.cluster.is_first() {

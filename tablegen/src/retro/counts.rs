@@ -20,7 +20,8 @@ pub fn bytes(boards: usize) -> usize {
 /// Replaces a board's count by the low bits of what `change` makes of it, and returns that.
 #[inline(always)]
 pub fn update(counts: &mut [u8], board: usize, change: impl FnOnce(u8) -> u16) -> u16 {
-    let (pair, shift) = (counts[3 * board / 8..].first_chunk_mut().expect("there is a spare byte"), 3 * board % 8);
+    let pair = counts[3 * board / 8..].first_chunk_mut().expect("there is a spare byte");
+    let shift = 3 * board % 8;
     let word = u16::from_le_bytes(*pair);
     let old = word >> shift & 7;
     let new = change(old as u8);
@@ -90,7 +91,8 @@ mod tests {
         for boards in [1, 7, 8, 9, 168, 1001] {
             let (mut plain, mut counts, mut back) = (vec![0; boards], vec![0; bytes(boards)], vec![0; boards]);
             for _ in 0..3 * boards {
-                let (board, count) = (rng.usize(..boards), rng.u8(..8));
+                let board = rng.usize(..boards);
+                let count = rng.u8(..8);
                 update(&mut counts, board, |old| {
                     assert_eq!(old, std::mem::replace(&mut plain[board], count));
                     SETTLED | u16::from(count)

@@ -45,8 +45,8 @@ impl Kernel {
         }
         let mut found = 0;
         for at in 0..batch.len {
-            let (list, column) =
-                (lookup.lists[batch.lists[at] as usize], &lookup.columns[batch.columns[at] as usize].0);
+            let list = lookup.lists[batch.lists[at] as usize];
+            let column = &lookup.columns[batch.columns[at] as usize].0;
             for group in &lookup.edges[list.start.into()..][..list.groups[column[REACH] as usize].into()] {
                 for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
                     let row = (target >> 4) & ((1 << lookup.shift) - 1);
@@ -116,7 +116,8 @@ pub struct Ahead<'a> {
 #[inline(always)]
 fn apply<const PACKED: bool>(states: &mut [u8], rules: &Rules, updates: &[u32], ahead: &Ahead, flags: &mut [u8]) {
     let one = |states: &mut [u8], update: u32| {
-        let (board, rules) = ((update & OFFSET) as usize, &rules[(update >> KIND_SHIFT) as usize]);
+        let board = (update & OFFSET) as usize;
+        let rules = &rules[(update >> KIND_SHIFT) as usize];
         if PACKED {
             return (counts::update(states, board, |count| rules[usize::from(count)]) >> 8) as u8;
         }
@@ -125,9 +126,11 @@ fn apply<const PACKED: bool>(states: &mut [u8], rules: &Rules, updates: &[u32], 
         flag
     };
     let byte = |update: u32| (update & OFFSET) as usize * if PACKED { 3 } else { 8 } / 8;
-    let ((groups, rest), (flag_groups, _)) = (updates.as_chunks::<8>(), flags.as_chunks_mut::<8>());
+    let (groups, rest) = updates.as_chunks::<8>();
+    let (flag_groups, _) = flags.as_chunks_mut::<8>();
     let mut coming = ahead.boards_of.as_chunks::<8>().0.iter();
-    let (mut streamed, stride) = (0, ahead.states.len().div_ceil(groups.len().max(1)));
+    let mut streamed = 0;
+    let stride = ahead.states.len().div_ceil(groups.len().max(1));
     for (at, (&group, flags)) in groups.iter().zip(flag_groups).enumerate() {
         if let Some(&coming) = coming.next() {
             coming.into_iter().for_each(|update| prefetch(states, byte(update)));

@@ -45,7 +45,8 @@ pub fn append(mut updates: Vec<u32>, out: &mut Vec<u8>) {
     }
     updates.iter_mut().for_each(|update| *update = (*update & OFFSET) << 2 | *update >> KIND_SHIFT);
     sort(&mut updates);
-    let (packer, length) = (BitPacker4x::new(), updates.len());
+    let packer = BitPacker4x::new();
+    let length = updates.len();
     updates.resize(length.next_multiple_of(BLOCK), updates[length - 1]);
     let befores = || [0].into_iter().chain(updates.iter().copied().skip(BLOCK - 1).step_by(BLOCK));
     let blocks = || befores().zip(updates.chunks(BLOCK));
@@ -66,7 +67,8 @@ pub fn append(mut updates: Vec<u32>, out: &mut Vec<u8>) {
 pub fn read(mut bytes: &[u8], mut each: impl FnMut(&[u32])) {
     let (packer, mut block) = (BitPacker4x::new(), [0; BLOCK]);
     while let Some((&length, rest)) = bytes.split_first_chunk() {
-        let (length, mut before) = (u32::from_le_bytes(length) as usize, 0);
+        let length = u32::from_le_bytes(length) as usize;
+        let mut before = 0;
         bytes = rest;
         for first in (0..length).step_by(BLOCK) {
             bytes = &bytes[1 + packer.decompress_sorted(before, &bytes[1..], &mut block, bytes[0])..];
@@ -83,7 +85,9 @@ mod tests {
 
     #[test]
     fn lists_come_back_in_the_order_of_a_plain_sort() {
-        let (mut rng, mut coded, mut expected) = (fastrand::Rng::with_seed(7), Vec::new(), Vec::new());
+        let mut rng = fastrand::Rng::with_seed(7);
+        let mut coded = Vec::new();
+        let mut expected = Vec::new();
         for (length, step) in [(0, 1), (1, 1), (127, 9), (128, 1), (129, 70_000), (256, 1), (5000, 3), (5000, 26_000)] {
             let rising = (0..length).map(|at| at * step + rng.u32(..step) + (rng.u32(..4) << KIND_SHIFT));
             let mut updates: Vec<u32> = rising.collect();

@@ -63,7 +63,9 @@ impl Batch {
         self.len = boards.len().min(BATCH);
         for (at, board) in boards[..self.len].iter().enumerate() {
             let row = ((u64::from(board & OFFSET) * u64::from(reciprocal)) >> shift) as u32;
-            (self.lists[at], self.columns[at], self.kinds[at]) = (row, (board & OFFSET) - row * width, board & !OFFSET);
+            self.lists[at] = row;
+            self.columns[at] = (board & OFFSET) - row * width;
+            self.kinds[at] = board & !OFFSET;
         }
     }
 }

@@ -166,7 +166,8 @@ impl<'a> Retro<'a, '_> {
         &mut self,
         work: impl Fn(&Grid, &mut Shard) -> Result<(), BuildError> + Sync,
     ) -> Result<(), BuildError> {
-        let (grid, shards) = (&self.grid, self.shards.iter_mut().filter(|shard| !shard.states.is_empty()));
+        let grid = &self.grid;
+        let shards = self.shards.iter_mut().filter(|shard| !shard.states.is_empty());
         self.pool.install(|| shards.par_bridge().try_for_each(|shard| work(grid, shard)))
     }
 
@@ -254,7 +255,8 @@ impl<'a> Retro<'a, '_> {
         fetch: impl Fn(&Grid, &mut Shard) -> Result<(), BuildError> + Sync,
         tick: Tick,
     ) -> Result<Option<Level>, BuildError> {
-        let (counts, first) = ([AtomicU64::new(0), AtomicU64::new(0)], AtomicU64::new(u64::MAX));
+        let counts = [AtomicU64::new(0), AtomicU64::new(0)];
+        let first = AtomicU64::new(u64::MAX);
         let post = |grid: &Grid, shards: &mut [Shard], worker: &mut Worker| {
             let shard = &mut shards[0];
             fetch(grid, shard)?;

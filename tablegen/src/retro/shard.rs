@@ -71,7 +71,8 @@ pub struct Shard<'a> {
 impl<'a> Shard<'a> {
     /// A shard with no memory for its states.
     pub fn new(grid: &Grid, number: usize) -> Shard<'a> {
-        let (first_row, seeds) = (number << grid.shift, grid.id.seeds());
+        let first_row = number << grid.shift;
+        let seeds = grid.id.seeds();
         let rows: Vec<[u8; 12]> =
             (first_row..grid.id.rows()).take(1 << grid.shift).map(|row| ROWS.unrank(grid.id.cowries(), row)).collect();
         let mut edges = Vec::new();
@@ -84,7 +85,8 @@ impl<'a> Shard<'a> {
                         edges.push(Edges::PADDING);
                     }
                     let last = edges.len() - 1;
-                    (edges[last].targets[count % LANES], edges[last].forbidden[count % LANES]) = (target, forbidden);
+                    edges[last].targets[count % LANES] = target;
+                    edges[last].forbidden[count % LANES] = forbidden;
                     count += 1;
                 });
                 list.groups[usize::from(sown.min(3))..].fill(count.div_ceil(LANES).max(1) as u8);
@@ -175,7 +177,8 @@ impl<'a> Shard<'a> {
 
     /// Settles the boards of `pass` whose distance is 1, as the frontier.
     pub fn seed_frontier(&mut self, grid: &Grid, pass: u8) {
-        let (won, lost) = (grid.states.won_value(pass), grid.states.lost());
+        let won = grid.states.won_value(pass);
+        let lost = grid.states.lost();
         for (states, start) in self.states.chunks_mut(64).zip((0..).step_by(64)) {
             prefetch(states, 2048);
             for at in set_bits(grid.kernel.find(states, [pass, won])) {
@@ -198,14 +201,16 @@ impl<'a> Shard<'a> {
         if !is_sparse {
             touch(self.edges.iter().map(|group| group.targets[0]));
         }
-        let (width, mut twins) = (grid.columns.len() as u32, Vec::new());
+        let width = grid.columns.len() as u32;
+        let mut twins = Vec::new();
         for boards in frontier.chunks(BATCH) {
             self.post_batch(grid, boards, is_sparse, worker);
             let Batch { len, lists, columns, kinds } = &worker.batch;
             for at in 0..if self.twins.is_empty() { 0 } else { *len } {
                 let twin = usize::from(self.lists[lists[at] as usize].twin);
                 if twin != 0 {
-                    let (kind, column) = (kinds[at] >> KIND_SHIFT, unmove::turned_column(&grid.columns, columns[at]));
+                    let kind = kinds[at] >> KIND_SHIFT;
+                    let column = unmove::turned_column(&grid.columns, columns[at]);
                     let (shard, row_offset) = grid.place(self.twins[twin - self.rows()]);
                     worker.outbox.post_all(shard, &[(TWIN_LOST + kind) << KIND_SHIFT | (row_offset + column)]);
                     twins.push((kind ^ 1) << KIND_SHIFT | (twin as u32 * width + column));
@@ -274,6 +279,7 @@ pub fn receive<'m, Chunks: Iterator<Item = &'m [u32]>>(
         if grid.packed {
             log::append(std::mem::take(&mut shard.next), &mut shard.log);
         }
-        (updates, shards) = (next_updates, rest);
+        updates = next_updates;
+        shards = rest;
     }
 }

@@ -73,7 +73,8 @@ impl States {
 
     /// Replaces the states that `pass` settled by their values.
     pub fn close_pass(self, pass: u8, states: &mut [u8]) {
-        let (lost, won) = (self.lost(), self.won_value(pass));
+        let lost = self.lost();
+        let won = self.won_value(pass);
         for state in states {
             *state = if *state > lost {
                 won

@@ -9,7 +9,8 @@ fn vector_kernels_equal_the_plain_ones() {
         let skipped = b"SKIPPED, for want of AVX2: the comparison of the generator's vector kernels\n";
         return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
     }
-    let (mut rng, columns) = (fastrand::Rng::with_seed(4), unmove::columns(4));
+    let mut rng = fastrand::Rng::with_seed(4);
+    let columns = unmove::columns(4);
     let mut group = || Edges {
         forbidden: std::array::from_fn(|_| 1 << rng.u32(..30) | 1 << rng.u32(..30)),
         targets: std::array::from_fn(|_| rng.u32(..1_352_078) << 4 | rng.u32(..=12)),
@@ -17,7 +18,8 @@ fn vector_kernels_equal_the_plain_ones() {
     let edges: Vec<Edges> = (0..50).map(|_| group()).collect();
     let list = |start| List { start, twin: 0, groups: [1, rng.u8(1..3), rng.u8(2..5), rng.u8(4..10)] };
     let lists: Vec<List> = (0..40).map(list).collect();
-    let (lookup, mut matches) = (Lookup { lists: &lists, edges: &edges, columns: &columns, shift: 9 }, Matches::new());
+    let lookup = Lookup { lists: &lists, edges: &edges, columns: &columns, shift: 9 };
+    let mut matches = Matches::new();
     for length in 0..=BATCH {
         let boards: Vec<u32> = (0..length).map(|_| rng.u32(..2) << KIND_SHIFT | rng.u32(..40 * 1365)).collect();
         let flags: Vec<u8> = (0..length).map(|_| rng.u8(..)).collect();

@@ -74,7 +74,8 @@ fn following(pit: usize, count: usize) -> u32 {
 
 /// The features that rule out a quiet move. `guarded` marks the opponent's pits that held cowries.
 fn forbidden(pit: usize, seeds: usize, cowries: usize, guarded: u32) -> u32 {
-    let (sown, reached) = (following(pit, seeds), following(pit + seeds, cowries));
+    let sown = following(pit, seeds);
+    let reached = following(pit + seeds, cowries);
     (FILLED << pit) | (EMPTY * sown) | (UNDER_TWO * (sown & guarded)) | (FILLED * (reached & 0xfc0 & !guarded))
 }
 
@@ -87,7 +88,8 @@ pub fn edges_into(cowries: [u8; 12], sown: usize, mut edge: impl FnMut(u32, u32)
     let guarded_after = (6..12).fold(0, |mask, pit| mask | u32::from(after[pit] > 0) << pit);
     // Only a lap leaves a cowrie in the pit that was lifted, and then just one.
     for pit in (0..6).filter(|&pit| after[pit] <= 1) {
-        let (mut before, mut guarded) = (after, guarded_after);
+        let mut before = after;
+        let mut guarded = guarded_after;
         for lifted in 1..=12 {
             let last = (pit + sown + lifted) % 12;
             let Some(fewer) = before[last].checked_sub(1) else { break };

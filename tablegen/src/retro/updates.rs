@@ -39,14 +39,16 @@ impl Outbox {
     /// Posts each update to its shard.
     #[inline(never)]
     pub fn scatter(&mut self, shards: &[u32], updates: &[u32]) {
-        let (cursors, mut store) = (&mut self.cursors[..], &mut self.store[..]);
+        let cursors = &mut self.cursors[..];
+        let mut store = &mut self.store[..];
         for (&shard, &update) in shards.iter().zip(updates) {
             let mut place = cursors[shard as usize] as usize;
             if place.is_multiple_of(CHUNK) {
                 place = new_chunk(&mut self.store, &mut self.used, &mut self.chunks[shard as usize]);
                 store = &mut self.store[..];
             }
-            (cursors[shard as usize], store[place]) = (place as u32 + 1, update);
+            cursors[shard as usize] = place as u32 + 1;
+            store[place] = update;
         }
     }
 
@@ -66,7 +68,8 @@ impl Outbox {
 
     /// The updates for one shard.
     pub fn for_shard(&self, shard: usize) -> impl Iterator<Item = &[u32]> {
-        let (chunks, end) = (&self.chunks[shard], self.cursors[shard] as usize);
+        let chunks = &self.chunks[shard];
+        let end = self.cursors[shard] as usize;
         // A shard's chunks lie in rising order, so only its last one reaches past the cursor.
         chunks.iter().map(move |&start| &self.store[start as usize..end.min(start as usize + CHUNK)])
     }

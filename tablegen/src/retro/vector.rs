@@ -14,7 +14,8 @@ static GATHERED: [[u32; LANES]; 256] = {
     let mut table = [[0; LANES]; 256];
     let mut mask = 0;
     while mask < 256 {
-        let (mut rest, mut count) = (mask as u8, 0);
+        let mut rest = mask as u8;
+        let mut count = 0;
         while rest != 0 {
             table[mask][count] = rest.trailing_zeros();
             rest &= rest - 1;
@@ -74,7 +75,9 @@ impl Vector {
         self.compiled(
             #[inline(always)]
             || {
-                let (width, shift, whole) = (lookup.columns.len() as u32, lookup.shift, found.next_multiple_of(32));
+                let width = lookup.columns.len() as u32;
+                let shift = lookup.shift;
+                let whole = found.next_multiple_of(32);
                 for (target, update) in matches.shards[..whole].iter_mut().zip(&mut matches.updates[..whole]) {
                     *update = update.wrapping_add((*target >> 4 & ((1 << shift) - 1)).wrapping_mul(width));
                     *target >>= 4 + shift;
@@ -119,7 +122,9 @@ fn load(words: &[u32]) -> __m256i {
 /// The processor must have AVX2 and POPCNT, and with `MASKS` AVX-512 F and VL.
 #[inline(always)]
 unsafe fn quiet_edges<const MASKS: bool>(group: &Edges, Column(column): &Column) -> (__m256i, __m256i, usize) {
-    let ([low, high], forbidden, targets) = (must_cast(*column), must_cast(group.forbidden), must_cast(group.targets));
+    let [low, high] = must_cast(*column);
+    let forbidden = must_cast(group.forbidden);
+    let targets = must_cast(group.targets);
     // SAFETY: the caller vouches for the features.
     unsafe {
         let features = _mm256_set1_epi32(column[FEATURES] as i32);
@@ -156,12 +161,14 @@ unsafe fn quiet_moves<const MASKS: bool>(
     open: &mut Open,
     matches: &mut Matches,
 ) -> usize {
-    let (shards, updates, mut found) = (matches.shards.as_mut_ptr(), matches.updates.as_mut_ptr(), 0);
+    let shards = matches.shards.as_mut_ptr();
+    let updates = matches.updates.as_mut_ptr();
+    let mut found = 0;
     let mut count = 0u8;
     macro_rules! post {
         ($at:expr, $nth:expr) => {
-            let (list, column) =
-                (&lookup.lists[batch.lists[$at] as usize], &lookup.columns[batch.columns[$at] as usize]);
+            let list = &lookup.lists[batch.lists[$at] as usize];
+            let column = &lookup.columns[batch.columns[$at] as usize];
             // SAFETY: the caller vouches for the features. A group adds at most `LANES` to `found`, and both arrays
             // have that room for all groups of a batch.
             unsafe {

@@ -89,13 +89,15 @@ pub fn check(
         return Err(files[0]
             .damaged(format!("it cannot be checked: this program sows wrongly in {position}; please report this")));
     }
-    let (words, width) = (id.columns().div_ceil(64), id.columns());
+    let words = id.columns().div_ceil(64);
+    let width = id.columns();
     let slices = all_rows_memory(id).div_ceil(memory.saturating_sub(fixed_memory(id, &moves)).max(1)) as usize;
     let rows = id.rows().div_ceil(slices);
     let share = |part: f64| progress(part / (2 * id.rows().div_ceil(rows)) as f64);
     let check = Check { id, files, lower, moves, probes: Tablebase::open(dir)?, doubt: false.into(), progress: &share };
 
-    let (mut keys, mut matched) = (check.zeros::<Key>(rows * width)?, check.zeros::<u64>(id.rows() * words)?);
+    let mut keys = check.zeros::<Key>(rows * width)?;
+    let mut matched = check.zeros::<u64>(id.rows() * words)?;
     let mut histogram = vec![0; usize::from(DISTANCE_BITS) + 1];
     for slice in (0..id.rows()).step_by(rows).map(|first| first..id.rows().min(first + rows)) {
         keys.par_chunks_mut(1 << 20).for_each(|keys| keys.fill(0));
@@ -146,8 +148,8 @@ impl Check<'_> {
 
     /// Gives each board of the slice the best key among its moves.
     fn gather(&self, slice: &Range<usize>, keys: &mut [Key]) -> Result<(), TableError> {
-        let (width, mut edges) =
-            (self.id.columns(), Vec::with_capacity(slice.len() * 4 * (usize::from(self.id.seeds()) + 1)));
+        let width = self.id.columns();
+        let mut edges = Vec::with_capacity(slice.len() * 4 * (usize::from(self.id.seeds()) + 1));
         for source in slice.clone() {
             self.moves.of_row(source, |kind, target| {
                 edges.push(Edge { target: target as u32, source: (source - slice.start) as u32, kind })
@@ -166,7 +168,8 @@ impl Check<'_> {
             for (nth, edges) in
                 (0..).zip(group).flat_map(|(nth, edges)| edges.chunk_by(alike).map(move |edges| (nth, edges)))
             {
-                let (row, plies) = (nth * SIDE + edges[0].target as usize % SIDE, edges[0].kind.plies());
+                let row = nth * SIDE + edges[0].target as usize % SIDE;
+                let plies = edges[0].kind.plies();
                 let entries = values[row * width..].iter().zip(&distances[row * width..]);
                 offers
                     .iter_mut()
@@ -200,7 +203,8 @@ impl Check<'_> {
 
     /// Compares the table with the slice's keys. `matched` has a bit for each board whose distance some move gives.
     fn compare(&self, slice: &Range<usize>, keys: &[Key], matched: &mut [u64]) -> Result<Histogram, TableError> {
-        let (width, words) = (self.id.columns(), self.id.columns().div_ceil(64));
+        let width = self.id.columns();
+        let words = self.id.columns().div_ceil(64);
         let keys_of = |row: usize| slice.contains(&row).then(|| &keys[(row - slice.start) * width..][..width]);
         let is_linked = |row: usize| {
             let mut is_linked = slice.contains(&row);

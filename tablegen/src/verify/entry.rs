@@ -44,7 +44,8 @@ fn delay(entries: &Probes, board: &Board, value: Value) -> Result<u16, TableErro
 /// The value and distance that a board's successors give it.
 fn derive(entries: &Probes, board: &Board) -> Result<(Value, u16), TableError> {
     if board.must_pass() {
-        let (next, value) = (board.flipped(), entries.value(&board.flipped())?);
+        let next = board.flipped();
+        let value = entries.value(&board.flipped())?;
         let distance = if value.is_favourable() { entries.distance(&next)? } else { delay(entries, &next, value)? };
         return Ok((value.reversed(), distance));
     }

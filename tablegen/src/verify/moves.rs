@@ -70,18 +70,21 @@ impl Moves {
         let share = |mut steps: Steps| {
             steps.quiet.shrink_to_fit();
             steps.captures.shrink_to_fit();
-            let (steps, mut known) = (Arc::new(steps), known.lock().unwrap_or_else(PoisonError::into_inner));
+            let steps = Arc::new(steps);
+            let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
             known.get(&steps).cloned().unwrap_or_else(|| {
                 known.insert(steps.clone());
                 steps
             })
         };
         let of_kind = |kind: usize| {
-            let (pit, lifted) = (kind / 64 / 12, (kind / 64 % 12 + 1) as u8);
+            let pit = kind / 64 / 12;
+            let lifted = (kind / 64 % 12 + 1) as u8;
             let cowries = std::array::from_fn(|at| if at == pit { lifted } else { ((kind % 64) << 6 >> at & 1) as u8 });
             let mut by_seeds: Vec<Steps> = (0..=id.seeds()).map(|_| Steps::default()).collect();
             for (seeds, from) in columns.iter().zip(0..).filter(|_| cowries.iter().sum::<u8>() <= id.cowries()) {
-                let (sown, steps) = (Board::new(*seeds, cowries).sow(pit), &mut by_seeds[usize::from(seeds[pit])]);
+                let sown = Board::new(*seeds, cowries).sow(pit);
+                let steps = &mut by_seeds[usize::from(seeds[pit])];
                 let to = COLUMNS.rank(&sown.board.seeds());
                 match sown.won + sown.given {
                     0 => steps.quiet.push([from, to as u32]),
@@ -132,8 +135,10 @@ impl Moves {
     /// The first of so many random boards whose moves here are not those of sowing piece by piece.
     pub fn check_sample(&self, boards: usize, random: &mut fastrand::Rng) -> Option<Board> {
         (0..boards).find_map(|_| {
-            let (row, column) = (random.usize(..self.id.rows()), random.usize(..self.id.columns()) as u32);
-            let (board, mut found) = (self.id.board(row, column as usize), Vec::new());
+            let row = random.usize(..self.id.rows());
+            let column = random.usize(..self.id.columns()) as u32;
+            let board = self.id.board(row, column as usize);
+            let mut found = Vec::new();
             self.of_row(row, |kind, row| {
                 let Steps { quiet, captures } = self.steps(kind);
                 let quiet =

@@ -22,7 +22,8 @@ fn at(position: &Position) -> Option<Entry> {
 
 /// Every position of the book that the start leads to through the book.
 fn reachable() -> Vec<(Position, Entry)> {
-    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut found = Vec::new();
     let mut waiting = vec![Position::START];
     while let Some(position) = waiting.pop() {
         found.extend(at(&position).map(|entry| (position, entry)));
@@ -33,7 +34,8 @@ fn reachable() -> Vec<(Position, Entry)> {
 }
 
 fn search(position: &Position, nodes: u64) -> Option<Outcome> {
-    let (root, mut store) = (Node::new(position), HashTable::new(if nodes > 1000 { 64 << 20 } else { 0 }));
+    let root = Node::new(position);
+    let mut store = HashTable::new(if nodes > 1000 { 64 << 20 } else { 0 });
     Search::new(&root, &mut store, &NoTables, &NodeLimit(nodes), 1).prove().map(|proof| proof.outcome())
 }
 
@@ -64,7 +66,8 @@ fn inner_positions_follow_from_their_successors_and_lead_to_leaves() {
         heights.insert(*node, Some(height));
         height
     }
-    let (book, mut heights) = (Book::built_in(), Default::default());
+    let book = Book::built_in();
+    let mut heights = Default::default();
     let tallest = book.0.iter().map(|entry| height(&book, &node_of(entry), &mut heights)).max();
     assert!(tallest > Some(10) && heights.len() > 500);
 }

@@ -39,7 +39,8 @@ impl<W: Write> Claims<W> {
 
     /// Collects the winner's moves. If the claim gets too large, the error lists the finished parts beside the path.
     fn walk(&mut self, position: &Position, strategy: &Strategy) -> Result<(), Vec<Position>> {
-        let (node, side) = (Node::new(position), position.to_move() as usize);
+        let node = Node::new(position);
+        let side = position.to_move() as usize;
         let number = node.number();
         if node.decided().is_none() && (self.claimed[side].contains(&number) || !self.finished[side].insert(number)) {
             return Ok(());

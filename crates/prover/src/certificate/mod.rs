@@ -18,7 +18,7 @@ use kauri_rules::{Outcome, Position};
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex};
-use strategy::{Extractor, Failure, Strategy};
+use strategy::{Extractor, Failure, Growth, Strategy};
 
 /// How many parts each thread may be ahead of the writing.
 const AHEAD: usize = 4;
@@ -51,10 +51,27 @@ impl From<io::Error> for CertificateError {
 pub struct CertificateProgress {
     /// The share of the work, from 0 to 1.
     pub share: f64,
-    /// The undecided positions of the claims so far.
+    /// The undecided positions so far, roughly for a claim that is not written yet.
     pub positions: u64,
-    /// The winner's moves that are found for the next claim.
-    pub moves_in_hand: u64,
+    /// A guess at those of the whole certificate.
+    pub estimated_positions: f64,
+}
+
+impl CertificateProgress {
+    fn new(share: f64, positions: u64) -> CertificateProgress {
+        let estimated_positions = if share > 0.0 { positions as f64 / share } else { 0.0 };
+        CertificateProgress { share, positions, estimated_positions }
+    }
+
+    /// With the claim in hand, which has about one of the loser's positions for each of the winner's.
+    fn with(self, growth: Growth) -> CertificateProgress {
+        let at_least = self.positions as f64 + 2.0 * growth.estimated_moves();
+        CertificateProgress {
+            share: self.share,
+            positions: self.positions + 2 * growth.moves as u64,
+            estimated_positions: self.estimated_positions.max(at_least),
+        }
+    }
 }
 
 /// How a certificate is cut up.
@@ -158,31 +175,31 @@ impl Tree {
         out.write_all(b"kauri-certificate 1\n")?;
         let mut claims = Claims::new(out, root.proof.outcome().winner(position.to_move()), sizes.claim);
         let total: f64 = parts.iter().map(|part| part.nodes as f64 + 1.0).sum();
-        let mut progress = CertificateProgress { share: 0.0, positions: 0, moves_in_hand: 0 };
+        let mut written = CertificateProgress::new(0.0, 0);
         for_each_strategy(self, &parts, resources, |step| {
             match step {
-                Step::Growing(moves) => progress.moves_in_hand = moves as u64,
+                Step::Growing(growth) => report(written.with(growth)),
                 Step::Found(part, strategy) => {
                     claims.write(&part.position, strategy)?;
-                    let share = progress.share + (part.nodes as f64 + 1.0) / total;
-                    progress = CertificateProgress { share, positions: claims.positions, moves_in_hand: 0 };
+                    let share = written.share + (part.nodes as f64 + 1.0) / total;
+                    written = CertificateProgress::new(share, claims.positions);
+                    report(written);
                 }
             }
-            report(progress);
             Ok(())
         })?;
         if parts.last().is_none_or(|last| last.position != *position) {
             claims.write(position, &top)?;
         }
-        report(CertificateProgress { share: 1.0, positions: claims.positions, moves_in_hand: 0 });
+        report(CertificateProgress::new(1.0, claims.positions));
         Ok(claims.out.write_all(b"end\n")?)
     }
 }
 
 /// What the calling thread is told.
 enum Step<'a> {
-    /// The strategy that it is working on has this many moves.
-    Growing(usize),
+    /// The strategy that it is working on has grown.
+    Growing(Growth),
     /// The strategy of the next part.
     Found(&'a Part, &'a Strategy),
 }
@@ -222,7 +239,7 @@ fn for_each_strategy(
     };
     let writer = || {
         let tell = RefCell::new(tell);
-        let on_growth = |moves| drop(tell.borrow_mut()(Step::Growing(moves)));
+        let on_growth = |growth| drop(tell.borrow_mut()(Step::Growing(growth)));
         let mut extractor = Extractor::new(tree, resources, &on_growth);
         let result = parts.iter().enumerate().try_for_each(|(at, part)| {
             while step(&mut extractor, &|queue| queue.ready.contains_key(&at)) {}

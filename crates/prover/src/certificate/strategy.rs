@@ -13,23 +13,38 @@ use crate::tactics;
 use foldhash::{HashMap, HashSet};
 use kauri_rules::Outcome;
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-static SHORT: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("SHORT", 7.0));
-static NODES: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("NODES", 2000.0));
-static REUSE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("REUSE", 1.0));
-static FRESH: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("FRESH", 0.0));
+/// In the tables, a search for a way to the end is tried where the logarithm of its guessed size is below this, and
+/// gets [`SHORT_NODES`]. Both were fitted to the time for random positions of up to 4 seeds.
+const SHORT_SIZE: f32 = 15.0;
+const SHORT_NODES: u64 = 100_000;
 
 /// A win in the tables may rest on endless play. So a search for a way to its end gives up after this many nodes, and
 /// [`NODES_A_LEAF_NODE`] more for each that the leaf took to solve.
 const MOST_NODES: u64 = 20_000_000;
 const NODES_A_LEAF_NODE: u64 = 20;
+/// Less than this says only that the first lines are long.
+const LEAST_COVERED: f64 = 1e-4;
 
 /// The winner's pit, by [`Node::number`]. Positions won within three plies are left out, as [`tactics::short`] has them.
 ///
 /// A position is added only after all that can follow it, and never changed. So no play can come back to it.
 pub type Strategy = HashMap<u128, u8>;
+
+/// How far a strategy has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Growth {
+    pub moves: usize,
+    /// The chance that a loser who moves at random stays within what is spelled out.
+    covered: f64,
+}
+
+impl Growth {
+    /// A guess at the moves in the end. Later branches meet earlier ones, so the size grows about as the root of
+    /// the part that is covered.
+    pub fn estimated_moves(self) -> f64 {
+        self.moves as f64 / self.covered.max(LEAST_COVERED).sqrt()
+    }
+}
 
 /// Why there is no strategy.
 #[derive(Clone, Copy, Debug)]
@@ -100,13 +115,15 @@ pub struct Extractor<'a> {
     tree: &'a Tree,
     resources: &'a Resources<'a>,
     /// Is told the size of the strategy now and then.
-    on_growth: &'a dyn Fn(usize),
+    on_growth: &'a dyn Fn(Growth),
     /// By [`Reach`].
     stores: [Stores; 2],
     strategy: Strategy,
     path: HashSet<(u128, Guide)>,
     /// The leaf of the tree that the walk is below.
     leaf: Option<Node>,
+    /// As in [`Growth`].
+    covered: f64,
 }
 
 fn search(store: &mut impl ProofStore, tables: &dyn Endgames, clock: &JobClock, node: &Node) -> Option<Proof> {
@@ -120,7 +137,7 @@ fn guessed_size(node: &Node, outcome: Outcome) -> f32 {
 }
 
 impl<'a> Extractor<'a> {
-    pub fn new(tree: &'a Tree, resources: &'a Resources<'a>, on_growth: &'a dyn Fn(usize)) -> Extractor<'a> {
+    pub fn new(tree: &'a Tree, resources: &'a Resources<'a>, on_growth: &'a dyn Fn(Growth)) -> Extractor<'a> {
         Extractor {
             tree,
             resources,
@@ -129,6 +146,7 @@ impl<'a> Extractor<'a> {
             strategy: Strategy::default(),
             path: HashSet::default(),
             leaf: None,
+            covered: 0.0,
         }
     }
 
@@ -141,7 +159,8 @@ impl<'a> Extractor<'a> {
         self.strategy.clear();
         self.path.clear();
         self.leaf = None;
-        self.walk(node, outcome, Guide::Tree)?;
+        self.covered = 0.0;
+        self.walk(node, outcome, Guide::Tree, 1.0)?;
         Ok(std::mem::take(&mut self.strategy))
     }
 
@@ -191,37 +210,13 @@ impl<'a> Extractor<'a> {
         if edge.again { is_won(&edge.node) } else { edge.node.edges().all(loses) }
     }
 
-    fn open_replies(&self, edge: &Edge) -> f32 {
-        let size = |node: &Node| {
-            if self.strategy.contains_key(&node.number()) {
-                0.0
-            } else {
-                (guessed_size(node, Outcome::Win) * *FRESH).exp()
-            }
-        };
-        if edge.again {
-            size(&edge.node)
-        } else {
-            edge.node
-                .edges()
-                .map(
-                    |reply| {
-                        if reply.again { guessed_size(&reply.node, Outcome::Loss).exp() } else { size(&reply.node) }
-                    },
-                )
-                .sum()
-        }
-    }
-
     fn choose_by_distance(&mut self, node: &Node) -> Result<Choice, Failure> {
-        if *REUSE > 0.0
-            && let Some(edge) = node.edges().find(|edge| self.is_spelled_out(edge))
-        {
+        if let Some(edge) = node.edges().find(|edge| self.is_spelled_out(edge)) {
             return Ok(Choice { pit: edge.pit, guide: Guide::Distances });
         }
         // The tables play for the last seed, so a search finds smaller proofs wherever it finds any.
-        if guessed_size(node, Outcome::Win) < *SHORT
-            && self.prove(node, Reach::End, Keeping::Hashed, *NODES as u64)?.is_some()
+        if guessed_size(node, Outcome::Win) < SHORT_SIZE
+            && self.prove(node, Reach::End, Keeping::Hashed, SHORT_NODES)?.is_some()
         {
             return self.choose_by_search(node, Reach::End, Keeping::Hashed);
         }
@@ -230,11 +225,7 @@ impl<'a> Extractor<'a> {
             return self.choose_by_search(node, Reach::Tables, Keeping::Hashed);
         }
         let mut edges: Vec<Edge> = node.edges().collect();
-        if *FRESH > 0.0 {
-            edges.sort_by_cached_key(|edge| self.open_replies(edge).to_bits());
-        } else {
-            edges.sort_by_cached_key(|edge| guessed_size(&edge.node, edge.turn(Outcome::Win)).to_bits());
-        }
+        edges.sort_by_cached_key(|edge| guessed_size(&edge.node, edge.turn(Outcome::Win)).to_bits());
         match edges.iter().find(|edge| tables.hurries(node, edge.pit)) {
             Some(edge) => Ok(Choice { pit: edge.pit, guide: Guide::Distances }),
             // The distances are missing, or a smaller table is.
@@ -253,7 +244,19 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    fn walk(&mut self, node: &Node, outcome: Outcome, mut guide: Guide) -> Result<(), Failure> {
+    fn walk_defences(&mut self, node: &Node, guide: Guide, chance: f64) -> Result<(), Failure> {
+        let each = chance / node.edges().count() as f64;
+        let mut covered = self.covered;
+        for edge in node.edges() {
+            self.walk(&edge.node, edge.turn(Outcome::Loss), guide, each)?;
+            covered += each;
+            self.covered = covered;
+        }
+        Ok(())
+    }
+
+    /// `chance` is that with which a loser who moves at random comes this way.
+    fn walk(&mut self, node: &Node, outcome: Outcome, mut guide: Guide, chance: f64) -> Result<(), Failure> {
         if guide == Guide::Tree && self.tree.proved(node).is_none_or(|proved| proved.leaf.is_some()) {
             let has_tables = self.resources.tables.covers(node.board.cowrie_count(), 0);
             guide = Guide::Search(if has_tables { Reach::Tables } else { Reach::End }, Keeping::Hashed);
@@ -263,11 +266,11 @@ impl<'a> Extractor<'a> {
         if let Some(proof) = tactics::short(node) {
             return if proof.outcome() == outcome { Ok(()) } else { Err(self.refuted(node)) };
         } else if outcome == Outcome::Loss {
-            return node.edges().try_for_each(|edge| self.walk(&edge.node, edge.turn(outcome), guide));
+            return self.walk_defences(node, guide, chance);
         } else if self.strategy.contains_key(&number) {
             return Ok(());
         } else if self.strategy.len().is_multiple_of(64) {
-            (self.on_growth)(self.strategy.len());
+            (self.on_growth)(Growth { moves: self.strategy.len(), covered: self.covered });
             if self.resources.clock.is_up(0) {
                 return Err(Failure::Stopped);
             }
@@ -275,10 +278,10 @@ impl<'a> Extractor<'a> {
         let Choice { pit, guide } = self.choose(node, guide)?;
         if !self.path.insert((number, guide)) {
             let Guide::Search(reach, Keeping::Hashed) = guide else { return Err(Failure::Endless(*node)) };
-            return self.walk(node, outcome, Guide::Search(reach, Keeping::Exact));
+            return self.walk(node, outcome, Guide::Search(reach, Keeping::Exact), chance);
         }
         let edge = node.play(pit.into());
-        self.walk(&edge.node, edge.turn(outcome), guide)?;
+        self.walk(&edge.node, edge.turn(outcome), guide, chance)?;
         self.path.remove(&(number, guide));
         self.strategy.entry(number).or_insert(pit);
         Ok(())

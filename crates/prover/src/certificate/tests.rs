@@ -7,7 +7,8 @@ fn resources(threads: usize) -> Resources<'static> {
 
 /// A tree that is split three plies deep wherever the proof goes.
 fn solved(position: &Position) -> Tree {
-    let (mut tree, root) = (Tree::default(), Node::new(position));
+    let mut tree = Tree::default();
+    let root = Node::new(position);
     for first in root.edges() {
         for second in first.node.edges() {
             let finding = Finding::Tried(1);
@@ -24,7 +25,8 @@ fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims()
     let tree = solved(&position);
     let counts = [1_000_000, 300].map(|max_claim| {
         let [alone, shared] = [1, 3].map(|threads| {
-            let (mut text, mut positions) = (Vec::new(), 0);
+            let mut text = Vec::new();
+            let mut positions = 0;
             tree.write_in_claims(
                 &position,
                 &resources(threads),
@@ -47,7 +49,8 @@ fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims()
 #[test]
 fn a_false_result_in_the_tree_gives_no_certificate() {
     let position = Position::START.play_line("f B").unwrap();
-    let (mut tree, mut text) = (Tree::default(), Vec::new());
+    let mut tree = Tree::default();
+    let mut text = Vec::new();
     let finding = Finding::Proved { outcome: Outcome::Win, pit: Some(0), nodes: 1 };
     tree.apply(&Node::new(&position), &Event { pits: Vec::new(), finding }).unwrap();
     let result = tree.write_certificate(&position, &resources(2), &mut text, &mut |_| {});

@@ -74,16 +74,21 @@ impl Features {
             features.rows[features.count] = row as u16;
             features.count += 1;
         };
-        let (seeds, cowries) = (node.board.seeds(), node.board.cowries());
+        let seeds = node.board.seeds();
+        let cowries = node.board.cowries();
         for pit in 0..12 {
             add(PITS + (32 * pit + usize::from(seeds[pit].min(31))) * 6 + usize::from(cowries[pit].min(5)));
         }
         let need = |lead: i8| (node.seeds as i8 - lead) / 2 + 1;
-        let (own_need, other_need) = (need(node.lead), need(-node.lead));
-        let (mut best_gain, mut best, mut second) = (i8::MIN, i8::MIN, i8::MIN);
+        let own_need = need(node.lead);
+        let other_need = need(-node.lead);
+        let mut best_gain = i8::MIN;
+        let mut best = i8::MIN;
+        let mut second = i8::MIN;
         for pit in node.board.playable() {
             let sown = node.board.sow(pit);
-            let (won, given) = (sown.won as i8, sown.given as i8);
+            let won = sown.won as i8;
+            let given = sown.given as i8;
             let replies = replies(&sown.board, own_need - won);
             let other_shortfall = other_need - given - replies.most_won as i8;
             if replies.open == 0 {
@@ -92,7 +97,8 @@ impl Features {
                 add(FATAL_MOVES + pit);
                 continue;
             }
-            let (gain, lasting_gain) = (won - given - replies.gain, won - given - replies.lasting_gain);
+            let gain = won - given - replies.gain;
+            let lasting_gain = won - given - replies.lasting_gain;
             let own_shortfall = shortfall(own_need - won - replies.least_lost as i8);
             add(MOVES + (8 * pit + capture(sown.won)) * SWINGS + swing(lasting_gain));
             add(EXCHANGES + swing(gain) * SWINGS + swing(lasting_gain));

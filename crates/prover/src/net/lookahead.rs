@@ -21,7 +21,8 @@ pub struct Replies {
 }
 
 fn follow_up(board: &Board) -> u8 {
-    let (seeds, cowries) = (board.seeds(), board.cowries());
+    let seeds = board.seeds();
+    let cowries = board.cowries();
     let reach = |pit: usize| {
         let targets = (1..=cowries[pit]).map(|nth| (pit + usize::from(seeds[pit] + nth)) % 12);
         targets.filter(|&target| target >= 6 && cowries[target] == 0).map(|target| seeds[target]).sum()

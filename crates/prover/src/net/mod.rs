@@ -69,10 +69,13 @@ mod tests {
             let skipped = b"SKIPPED, for want of AVX2: the comparison of the network's vector paths\n";
             return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
         }
-        let (net, mut rng) = (Net::built_in(), fastrand::Rng::with_seed(3));
+        let net = Net::built_in();
+        let mut rng = fastrand::Rng::with_seed(3);
         for _ in 0..100_000 {
-            let (node, uncovered) = (Node::new(&random_position(&mut rng, 60, 12)), rng.u8(..8));
-            let (board, need) = (node.board.flipped(), rng.i8(-9..32));
+            let node = Node::new(&random_position(&mut rng, 60, 12));
+            let uncovered = rng.u8(..8);
+            let board = node.board.flipped();
+            let need = rng.i8(-9..32);
             if node.decided().is_some() {
                 continue;
             }

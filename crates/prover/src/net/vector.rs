@@ -68,7 +68,8 @@ fn narrow_layer_avx512(inputs: &[u8], weights: &[Quad], biases: [i32; NARROW]) -
     // Four sets of sums, so that no instruction waits for the one before.
     let mut sums = [[_mm512_setzero_si512(); 2]; 4];
     sums[0] = must_cast(biases);
-    let (inputs, weights) = (black_box(inputs.as_chunks::<4>().0).as_chunks::<4>().0, weights.as_chunks::<4>().0);
+    let inputs = black_box(inputs.as_chunks::<4>().0).as_chunks::<4>().0;
+    let weights = weights.as_chunks::<4>().0;
     for (inputs, weights) in inputs[..weights.len()].iter().zip(weights) {
         for ((sums, &quad), &weights) in sums.iter_mut().zip(inputs).zip(weights) {
             let (quad, weights) = (_mm512_set1_epi32(i32::from_le_bytes(quad)), must_cast::<_, [__m512i; 2]>(weights));

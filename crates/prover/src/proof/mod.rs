@@ -77,7 +77,8 @@ impl Proof {
     /// The fourth way: every move loses. `None` unless `losing` has a proof of that for each legal move of `node`.
     #[inline]
     pub fn by_every_move<'a>(node: &Node, losing: impl IntoIterator<Item = &'a MoveProof>) -> Option<Proof> {
-        let (mut proof, mut unrefuted) = (Proof::leaf(node, Outcome::Loss, false), node.board.cowrie_words()[0]);
+        let mut proof = Proof::leaf(node, Outcome::Loss, false);
+        let mut unrefuted = node.board.cowrie_words()[0];
         for MoveProof(lost) in losing {
             if lost.node != *node || lost.outcome != Outcome::Loss {
                 return None;
@@ -135,7 +136,8 @@ impl MoveProof {
     #[inline]
     pub fn new(node: &Node, pit: u8, next: &Proof) -> Option<MoveProof> {
         let edge = is_legal(node, pit).then(|| node.play(pit.into())).filter(|edge| edge.node == next.node)?;
-        let (outcome, within) = (edge.turn(next.outcome), next.within.saturating_add(1));
+        let outcome = edge.turn(next.outcome);
+        let within = next.within.saturating_add(1);
         Some(MoveProof(Proof { node: *node, outcome, within, via_tables: next.via_tables, pit }))
     }
 
@@ -175,7 +177,8 @@ mod tests {
 
     #[test]
     fn evidence_that_is_partial_or_about_another_position_makes_no_proof() {
-        let (mut rng, mut lost_positions) = (fastrand::Rng::with_seed(8), 0);
+        let mut rng = fastrand::Rng::with_seed(8);
+        let mut lost_positions = 0;
         for _ in 0..50_000 {
             let node = Node::new(&random_position(&mut rng, 20, 12));
             let other = node.with_lead(node.lead + 2);

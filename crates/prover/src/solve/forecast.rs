@@ -61,16 +61,20 @@ pub fn forecast(node: &Node, uncovered: u8, nodes: f32) -> Size {
         node.edges().map(|edge| (forecast(&edge.node, uncovered, 0.0).turn(edge.again), edge)).collect();
     moves.sort_by(|(a, _), (b, _)| b.merit().total_cmp(&a.merit()));
     let weight = |size: Size, best: f32| (size.merit() / best).min(1.0).powf(FOCUS);
-    let (mut best, mut left) = (moves[0].0.merit(), nodes - 4.0);
+    let mut best = moves[0].0.merit();
+    let mut left = nodes - 4.0;
     let total = |moves: &[(Size, Edge)], best: f32| moves.iter().map(|&(size, _)| weight(size, best)).sum::<f32>();
     let share = left / total(&moves, best);
     for at in 0..moves.len() {
         // Where the favourite disappoints, the next moves get a closer look, as far as the nodes left allow.
-        let ((size, edge), rest) = (moves[at], total(&moves[at..], best));
+        let (size, edge) = moves[at];
+        let rest = total(&moves[at..], best);
         let most = if at == 0 && moves.len() > 1 { FAVOURITE * left } else { left };
         let own = (weight(size, best) * share.min(left / rest)).min(most);
         let size = forecast(&edge.node, uncovered, own).turn(edge.again);
-        (moves[at].0, left, best) = (size, left - own, if at == 0 { size.merit() } else { best.max(size.merit()) });
+        moves[at].0 = size;
+        left = left - own;
+        best = if at == 0 { size.merit() } else { best.max(size.merit()) };
     }
     Size::of_moves(moves.into_iter().map(|(size, _)| size))
 }

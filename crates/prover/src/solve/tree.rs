@@ -53,7 +53,8 @@ pub struct Proved {
 impl Proved {
     /// The moves that have the position's result: the one that wins, or all from a lost position.
     pub fn needed_moves(&self) -> impl Iterator<Item = Edge> + use<> {
-        let (is_lost, pit) = (self.proof.outcome() == Outcome::Loss, self.pit);
+        let is_lost = self.proof.outcome() == Outcome::Loss;
+        let pit = self.pit;
         self.proof.node().edges().filter(move |edge| is_lost || pit == Some(edge.pit))
     }
 }
@@ -149,7 +150,8 @@ impl Tree {
 
     /// Takes in a finding, of this run or an earlier one.
     pub fn apply(&mut self, root: &Node, event: &Event) -> Result<(), Contradiction> {
-        let (mut node, mut above) = (*root, Vec::new());
+        let mut node = *root;
+        let mut above = Vec::new();
         for &pit in &event.pits {
             self.item(&node).split = true;
             above.push(node);
@@ -187,7 +189,8 @@ impl Tree {
     /// Works out an open position from its moves, if they are in the tree.
     fn back_up(&mut self, node: &Node) {
         let Item { proved: None, split: true, tried, .. } = *self.item(node) else { return };
-        let (mut proofs, mut sizes) = (Vec::new(), Vec::new());
+        let mut proofs = Vec::new();
+        let mut sizes = Vec::new();
         for edge in node.edges() {
             match *self.item(&edge.node) {
                 Item { proved: Some(next), .. } => proofs.extend(MoveProof::new(node, edge.pit, &next.proof)),

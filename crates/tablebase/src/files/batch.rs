@@ -50,7 +50,8 @@ fn read_together<'a>(
     blocks.extend(full.drain(full.len() - if full.len() % TILES < FEWEST_TILES { full.len() % TILES } else { 0 }..));
     for group in full.chunks_mut(TILES) {
         let Some(decoder) = decoder else { break };
-        let (bands, strip) = (std::array::from_fn(|tile| group[tile % group.len()].0), group[0].1[0].strip);
+        let bands = std::array::from_fn(|tile| group[tile % group.len()].0);
+        let strip = group[0].1[0].strip;
         file.value_tiles(bands, strip.into(), decoder)?;
         for (tile, (_, boards)) in group.iter_mut().enumerate() {
             boards
@@ -63,7 +64,8 @@ fn read_together<'a>(
 
 /// Reads the boards of one task.
 fn read(file: &TableFile, wanted: &mut [Wanted]) -> Result<(), TableError> {
-    let (id, mut tile) = (wanted[0].id, BLANK);
+    let id = wanted[0].id;
+    let mut tile = BLANK;
     let bands: Vec<std::cell::OnceCell<Run>> = vec![Default::default(); BANDS.into()];
     let band = |number: u16| bands[usize::from(number % BANDS)].get_or_init(|| Run::band(id, number.into()));
     #[cfg(target_arch = "x86_64")]
@@ -100,8 +102,8 @@ impl Tablebase {
             for ((value, place), index) in values.iter_mut().zip(places).zip((part * AHEAD) as u32..) {
                 *value = place.and_then(|(id, (row, column))| Some(id.value(self.unpacked(id)?.value(row, column))));
                 if let Some((id, (row, column))) = place.filter(|_| value.is_none()) {
-                    let ([band, strip], [row, column]) =
-                        ([row, column].map(|n| (n / SIDE) as u16), [row, column].map(|n| (n % SIDE) as u8));
+                    let [band, strip] = [row, column].map(|n| (n / SIDE) as u16);
+                    let [row, column] = [row, column].map(|n| (n % SIDE) as u8);
                     wanted.push(Wanted { id, band, strip, row, column, index, number: None });
                 }
             }

@@ -98,7 +98,8 @@ pub(crate) static DISTANCE_CONTEXT: [[u16; 64]; 64] = {
     let mut table = [[0; 64]; 64];
     let mut cell = 0;
     while cell < 64 * 64 {
-        let (first, second) = (cell / 64, cell % 64);
+        let first = cell / 64;
+        let second = cell % 64;
         table[first][second] = match (first, second as isize - first as isize) {
             (0, _) => 8 * second,
             _ if second == 0 => 8 * first + 1,
@@ -151,7 +152,8 @@ pub(crate) fn decode_values(
         let top = top % SIDE / VALUE_LANES * VALUE_LANES + 1;
         for x in 0..strip.len.min(SIDE) {
             let (earlier, later) = columns.split_at_mut(x + 1);
-            let (beside, column) = (&earlier[strip.parents(x)[0]], &mut later[0]);
+            let beside = &earlier[strip.parents(x)[0]];
+            let column = &mut later[0];
             for (lane, [first, second]) in parents.into_iter().enumerate() {
                 let pair = |high: u8, low: u8| usize::from(high) * n + usize::from(low);
                 let context = pair(column[first], column[second]) * (n * n) + pair(beside[first], beside[top + lane]);

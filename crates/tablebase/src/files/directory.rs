@@ -179,7 +179,9 @@ impl Tablebase {
         }
         let kind = if plane == Plane::Values { Kind::Values } else { Kind::Distances };
         let Some(file) = self.file(id, kind, Look::Sparingly)? else { return Ok(None) };
-        let (rows, width, mut tile) = (Run::band(id, band), (id.columns() - strip * SIDE).min(SIDE), BLANK);
+        let rows = Run::band(id, band);
+        let width = (id.columns() - strip * SIDE).min(SIDE);
+        let mut tile = BLANK;
         match plane {
             Plane::Values => file.value_tile(&rows, strip, &mut tile)?,
             Plane::Distances(nth) => {

@@ -125,8 +125,11 @@ impl Encoder {
     /// Four rows are coded together, column by column; a short band is filled up with rows of zeros.
     #[inline(always)]
     fn value_slots(&mut self, band: &Run, strip: &Run, start: usize) -> usize {
-        let (n, stride) = (self.symbols as u16, Model::stride(self.symbols) as u32);
-        let (rows, tile, beside) = (band.len.next_multiple_of(VALUE_LANES), &*self.tile, &*self.beside);
+        let n = self.symbols as u16;
+        let stride = Model::stride(self.symbols) as u32;
+        let rows = band.len.next_multiple_of(VALUE_LANES);
+        let tile = &*self.tile;
+        let beside = &*self.beside;
         let mut group = [[0; SIDE]; VALUE_LANES];
         for (top, out) in (0..rows).step_by(VALUE_LANES).zip(self.slots[start..].chunks_mut(VALUE_LANES * strip.len)) {
             for (y, slots) in (top..).zip(&mut group) {
@@ -147,7 +150,9 @@ impl Encoder {
 
     #[inline(always)]
     fn distance_slots(&mut self, band: &Run, start: usize) -> usize {
-        let (stride, tile, mut count) = (Model::stride(self.symbols), &*self.tile, start);
+        let stride = Model::stride(self.symbols);
+        let tile = &*self.tile;
+        let mut count = start;
         for (y, row) in tile[1..=band.len].iter().enumerate() {
             let parents = band.parents(y);
             for (x, slot) in members(row, |distance| distance > 0).zip(&mut self.slots[count..]) {
@@ -211,7 +216,9 @@ mod tests {
             |y: usize, x: usize| if y == 0 || x == 0 || y > band.len { 0 } else { usize::from(entry(y - 1, x - 1)) };
         let mut slots = Vec::new();
         for (y, x) in (0..band.len.next_multiple_of(4)).flat_map(|y| (0..strip.len).map(move |x| (y, x))) {
-            let ([first, second], [beside, _], symbol) = (band.parents(y), strip.parents(x), at(y + 1, x + 1));
+            let [first, second] = band.parents(y);
+            let [beside, _] = strip.parents(x);
+            let symbol = at(y + 1, x + 1);
             let (order, context) = match plane {
                 Plane::Values => {
                     let around = [at(first, x + 1), at(second, x + 1), at(first, beside), at(y + 1, beside)];
@@ -233,7 +240,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(3);
         for (cowries, seeds, number) in [(1, 0, 0), (2, 2, 1), (12, 3, 21_126), (12, 4, 777), (1, 7, 0)] {
             let id = TableId::new(cowries, seeds).unwrap();
-            let (band, best) = (Run::band(id, number), id.values() - 1);
+            let band = Run::band(id, number);
+            let best = id.values() - 1;
             let values: Vec<u8> = (0..band.len * id.columns()).map(|_| rng.u8(..=best)).collect();
             let distances: Vec<u8> =
                 values.iter().map(|&value| if value == best { rng.u8(1..90) } else { 0 }).collect();
@@ -243,7 +251,8 @@ mod tests {
                     [(Plane::Values, id.values().into(), &values), (Plane::Distances(0), 90, &distances)]
                 {
                     let entry = |y: usize, x: usize| entries[y * id.columns() + strip.range().start + x];
-                    let (mut encoder, mut block) = (Encoder::new(plane, symbols), Vec::new());
+                    let mut encoder = Encoder::new(plane, symbols);
+                    let mut block = Vec::new();
                     let expected = plain_slots(plane, symbols, entry, &band, strip);
                     assert_eq!(encoder.slots(entries, &band, strip), expected);
                     let count = encoder.tile_slots(&band, strip, 0, copy_beside);
@@ -274,7 +283,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(6);
         for (seeds, number) in [(0, 0), (2, 21_126), (3, 5), (5, 777)] {
             let id = TableId::new(12, seeds).unwrap();
-            let (band, strips) = (Run::band(id, number), Run::strips(id));
+            let band = Run::band(id, number);
+            let strips = Run::strips(id);
             for (plane, symbols) in [(Plane::Values, id.values()), (Plane::Distances(0), 90)] {
                 // Tiles from empty to full, under a model that gives some symbols the least width and some nearly all.
                 let shares: Vec<u8> = strips.iter().map(|_| rng.u8(..5)).collect();
@@ -282,7 +292,8 @@ mod tests {
                 let entries: Vec<u8> = (0..band.len * id.columns()).map(entry).collect();
                 let slots = plane.contexts(id) * Model::stride(symbols.into());
                 let counts: Vec<u64> = (0..slots).map(|_| rng.u64(..1 << 30) >> rng.u32(..40)).collect();
-                let (model, mut blocks) = (Model::from_counts(symbols.into(), &counts), Vec::new());
+                let model = Model::from_counts(symbols.into(), &counts);
+                let mut blocks = Vec::new();
                 let mut encoder = Encoder::new(plane, symbols.into());
                 encoder.encode_band(&model, &entries, &band, &strips, |_, block| blocks.push(block.to_vec()));
                 assert_eq!(blocks.len(), strips.len());

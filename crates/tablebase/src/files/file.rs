@@ -122,7 +122,8 @@ impl TableFile {
     }
 
     fn model(&self, plane: Plane) -> Result<&Model, TableError> {
-        let (slot, section) = (&self.models[Self::section(plane)], &self.header.sections[Self::section(plane)]);
+        let slot = &self.models[Self::section(plane)];
+        let section = &self.header.sections[Self::section(plane)];
         if let Some(model) = slot.get() {
             return Ok(model);
         }
@@ -160,7 +161,8 @@ impl TableFile {
 
     /// Checks the checksums of some bands in every plane, and that no byte lies between their blocks.
     pub fn check_blocks(&self, bands: Range<usize>) -> Result<(), TableError> {
-        let (id, last_strip) = (self.header.id, self.strips.len() - 1);
+        let id = self.header.id;
+        let last_strip = self.strips.len() - 1;
         for (number, plane) in self.header.kind.planes(id).into_iter().take(self.models.len()).enumerate() {
             self.model(plane)?;
             let mut end = match bands.start {
@@ -218,7 +220,8 @@ impl TableFile {
         values: &Tile,
         tile: &mut Tile,
     ) -> Result<(), TableError> {
-        let (plane, value) = (Plane::Distances(nth), self.header.id.values() - 1 - nth);
+        let plane = Plane::Distances(nth);
+        let value = self.header.id.values() - 1 - nth;
         let block = &self.map[self.block(plane, band.number, strip)?];
         let whole = codec::decode_distances(self.model(plane)?, block, band, values, value, tile);
         whole.then_some(()).ok_or_else(|| self.bad_block(plane, band.number, strip, "cannot be decoded"))
@@ -226,7 +229,8 @@ impl TableFile {
 
     /// Decodes a band of a value file. Its rows go to `out`, each `stride` after the one before.
     pub fn read_values(&self, band: usize, out: &mut [u8], stride: usize) -> Result<(), TableError> {
-        let (band, mut tile) = (Run::band(self.header.id, band), BLANK);
+        let band = Run::band(self.header.id, band);
+        let mut tile = BLANK;
         for strip in &self.strips {
             self.value_tile(&band, strip.number, &mut tile)?;
             for (row, out) in tile[1..=band.len].iter().zip(out.chunks_mut(stride)) {
@@ -253,7 +257,8 @@ impl TableFile {
     /// Decodes the first bands side by side, as far as that pays. Returns their number.
     #[cfg(target_arch = "x86_64")]
     fn read_wide(&self, bands: &[usize], out: &mut [u8], stride: usize) -> Result<usize, TableError> {
-        let (id, mut done) = (self.header.id, 0);
+        let id = self.header.id;
+        let mut done = 0;
         let full = &bands[..bands.partition_point(|&band| band < id.rows() / SIDE)];
         let Some(mut decoder) = (full.len() >= FEWEST_TILES).then(|| WideDecoder::new(id.values())).flatten() else {
             return Ok(0);

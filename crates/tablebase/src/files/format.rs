@@ -95,7 +95,8 @@ impl Section {
     /// A section at `start`, and its compressed model.
     pub fn new(start: u64, symbols: usize, model: &Model) -> std::io::Result<(Section, Vec<u8>)> {
         let packed = zstd::bulk::compress(&model.to_bytes(), 3)?;
-        let (model_bytes, model_checksum) = (packed.len() as u32, crc32fast::hash(&packed));
+        let model_bytes = packed.len() as u32;
+        let model_checksum = crc32fast::hash(&packed);
         Ok((Section { start, model_bytes, model_checksum, symbols: symbols as u32 }, packed))
     }
 
@@ -234,7 +235,8 @@ impl Header {
                 header.kind.name(header.id)
             )));
         }
-        let (length, expected) = (file.len() as u64, header.file_bytes);
+        let length = file.len() as u64;
+        let expected = header.file_bytes;
         if length != expected {
             let fault = if length < expected { "cut short" } else { "too long" };
             return Err(FileFault::Damaged(format!("it is {fault}: {length} bytes instead of {expected}")));

@@ -31,7 +31,8 @@ impl Model {
         let mut bounds = vec![TOTAL; counts.len()];
         for (counts, row) in counts.chunks(stride).zip(bounds.chunks_mut(stride)) {
             let weight = |symbol: usize| 8 * counts[symbol] + 1;
-            let (all, shared) = ((0..symbols).map(weight).sum::<u64>(), u64::from(TOTAL) - symbols as u64);
+            let all = (0..symbols).map(weight).sum::<u64>();
+            let shared = u64::from(TOTAL) - symbols as u64;
             let mut below = 0;
             for (symbol, bound) in row[..symbols].iter_mut().enumerate() {
                 *bound = (below * shared / all) as u16 + symbol as u16;
@@ -83,10 +84,12 @@ impl Model {
         if words.len() <= slots.len() {
             words.resize(slots.len() + 1, 0);
         }
-        let (words, mut at) = (&mut words[..=slots.len()], slots.len());
+        let words = &mut words[..=slots.len()];
+        let mut at = slots.len();
         let mut states = [FLOOR; LANES];
         let mut put = |state: &mut u32, range: u32| {
-            let (start, width) = (range & 0xffff, range >> 16);
+            let start = range & 0xffff;
+            let width = range >> 16;
             let full = *state >> (32 - PRECISION) >= width;
             words[at] = *state as u16;
             at -= usize::from(full);

@@ -64,7 +64,9 @@ mod tests {
 
     #[test]
     fn a_missing_file_is_looked_for_once_a_period_unless_the_caller_insists() {
-        let (slot, looks, started) = (FileSlot::default(), Cell::new(0), now());
+        let slot = FileSlot::default();
+        let looks = Cell::new(0);
+        let started = now();
         let get = |look| slot.get(look, || Ok(None).inspect(|_| looks.set(looks.get() + 1))).unwrap().is_none();
         assert!((0..10_000).all(|_| get(Look::Sparingly)));
         assert!((1..=1 + (now() - started) / MISSING_FOR).contains(&looks.replace(0)));

@@ -19,7 +19,8 @@ pub struct Unpacked {
 impl Unpacked {
     pub fn new(file: &TableFile) -> Result<Unpacked, TableError> {
         let id = file.header().id;
-        let (columns, halved) = (id.columns(), id.values() <= 16);
+        let columns = id.columns();
+        let halved = id.values() <= 16;
         let band_bytes = (SIDE * columns) >> u8::from(halved);
         let mut bytes = room(file, band_bytes)?;
         bytes.par_chunks_mut(BANDS * band_bytes).enumerate().try_for_each(|(group, out)| {

@@ -52,14 +52,16 @@ unsafe fn transposed<const SCALE: usize, const STRIDE: usize>(numbers: &[u16], p
             *a = _mm256_loadu2_m128i(high.cast(), low.cast());
         }
         for i in [0, 2, 4, 6] {
-            (b[i], b[i + 1]) = (_mm256_unpacklo_epi16(a[i], a[i + 1]), _mm256_unpackhi_epi16(a[i], a[i + 1]));
+            b[i] = _mm256_unpacklo_epi16(a[i], a[i + 1]);
+            b[i + 1] = _mm256_unpackhi_epi16(a[i], a[i + 1]);
         }
         for (i, from) in [(0, 0), (2, 1), (4, 4), (6, 5)] {
-            (a[i], a[i + 1]) =
-                (_mm256_unpacklo_epi32(b[from], b[from + 2]), _mm256_unpackhi_epi32(b[from], b[from + 2]));
+            a[i] = _mm256_unpacklo_epi32(b[from], b[from + 2]);
+            a[i + 1] = _mm256_unpackhi_epi32(b[from], b[from + 2]);
         }
         for i in 0..4 {
-            (b[2 * i], b[2 * i + 1]) = (_mm256_unpacklo_epi64(a[i], a[i + 4]), _mm256_unpackhi_epi64(a[i], a[i + 4]));
+            b[2 * i] = _mm256_unpacklo_epi64(a[i], a[i + 4]);
+            b[2 * i + 1] = _mm256_unpackhi_epi64(a[i], a[i + 4]);
         }
         b
     }
@@ -79,17 +81,21 @@ unsafe fn symbol<const WIDE: bool>(
 ) -> (__m256i, __m256i) {
     // SAFETY: the caller vouches for the feature.
     unsafe {
-        let (zero, ones, low_bits) =
-            (_mm256_setzero_si256(), _mm256_set1_epi16(-1), _mm256_set1_epi32(i32::from(TOTAL) - 1));
+        let zero = _mm256_setzero_si256();
+        let ones = _mm256_set1_epi16(-1);
+        let low_bits = _mm256_set1_epi32(i32::from(TOTAL) - 1);
         let point = _mm256_packus_epi32(_mm256_and_si256(state[0], low_bits), _mm256_and_si256(state[1], low_bits));
         // Counted from just past the point, the bounds above it are small, and the others are just short of wrapping.
-        let (past, mut symbol, mut above, mut below) =
-            (_mm256_sub_epi16(point, ones), zero, ones, _mm256_xor_si256(point, ones));
+        let past = _mm256_sub_epi16(point, ones);
+        let mut symbol = zero;
+        let mut above = ones;
+        let mut below = _mm256_xor_si256(point, ones);
         for &(from, seen) in &[(1, 0), (8, 1)][..1 + usize::from(WIDE)] {
             for &bound in &transposed::<GROUP, 0>(&rows.as_flattened()[from..], context)[seen..] {
                 let offset = _mm256_sub_epi16(bound, past);
                 symbol = _mm256_add_epi16(symbol, _mm256_srli_epi16(offset, 15));
-                (above, below) = (_mm256_min_epu16(above, offset), _mm256_max_epu16(below, offset));
+                above = _mm256_min_epu16(above, offset);
+                below = _mm256_max_epu16(below, offset);
             }
         }
         let (width, within, mut took) = (_mm256_sub_epi16(above, below), _mm256_xor_si256(below, ones), [zero; 2]);
@@ -155,7 +161,8 @@ impl WideDecoder {
             }
             bytemuck::cast_slice_mut(words)[..block.len()].copy_from_slice(block);
         }
-        let (rows, bands) = (model.rows(), blocks.map(|(_, band)| band));
+        let rows = model.rows();
+        let bands = blocks.map(|(_, band)| band);
         // SAFETY: `new` found the feature.
         let read = unsafe {
             if symbols > 8 {
@@ -199,7 +206,8 @@ impl WideDecoder {
                 _mm256_unpackhi_epi16(head[2 * lane], head[2 * lane + 1]),
             ]
         });
-        let (mut read, n) = (_mm256_set1_epi16(2 * ROWS as i16), _mm256_set1_epi16(n.into()));
+        let mut read = _mm256_set1_epi16(2 * ROWS as i16);
+        let n = _mm256_set1_epi16(n.into());
         let pair = |high: __m256i, low: __m256i, scale: __m256i| _mm256_add_epi16(_mm256_mullo_epi16(high, scale), low);
         let narrow = |wide: __m256i| _mm_packus_epi16(_mm256_castsi256_si128(wide), _mm256_extracti128_si256(wide, 1));
         let mut above = [[[_mm_setzero_si128(); SIDE + 1]; 2]; ROWS];
@@ -231,7 +239,8 @@ impl WideDecoder {
                         let context = pair(pair(parents[0], parents[1], n), left, _mm256_mullo_epi16(n, n));
                         // SAFETY: this function has the feature.
                         let (decoded, took) = unsafe { symbol::<WIDE>(rows, context, &mut states[$lane], next[0]) };
-                        (column[$lane], read) = (decoded, _mm256_sub_epi16(read, took));
+                        column[$lane] = decoded;
+                        read = _mm256_sub_epi16(read, took);
                         self.cells[top + $lane][x] = narrow(column[$lane]);
                         for at in 0..ROWS - 1 {
                             next[at] = _mm256_blendv_epi8(next[at], next[at + 1], took);
@@ -262,7 +271,8 @@ mod tests {
                 let skipped = b"SKIPPED, for want of AVX2: the comparison of the wide decoder\n";
                 return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
             };
-            let (symbols, strips) = (usize::from(id.values()), Run::strips(id));
+            let symbols = usize::from(id.values());
+            let strips = Run::strips(id);
             let counts: Vec<u64> = (0..Plane::Values.contexts(id) * GROUP).map(|_| rng.u64(..3).pow(12)).collect();
             let model = Model::from_counts(symbols, &counts);
             for strip in [&strips[0], strips.last().unwrap()] {

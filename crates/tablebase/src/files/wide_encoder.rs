@@ -38,7 +38,8 @@ impl WideEncoder {
             self.steps.resize(streams[0].0.len().div_ceil(LANES).next_multiple_of(4), [IDLE; WIDTH]);
             self.full.resize(self.steps.len(), 0);
             for ((slots, _), place) in streams.iter().zip(0..WIDTH / LANES) {
-                let ((rounds, last), steps) = (slots.as_chunks::<LANES>(), &mut self.steps[..]);
+                let (rounds, last) = slots.as_chunks::<LANES>();
+                let steps = &mut self.steps[..];
                 let fill = |step: &mut [u32; WIDTH], slots: &[u32]| {
                     step[place * LANES..].iter_mut().zip(slots).for_each(|(lane, &slot)| *lane = model.bounds_of(slot));
                 };

@@ -60,7 +60,8 @@ impl std::fmt::Debug for HashTable {
 
 #[inline]
 fn tag(board: &Board) -> Tag {
-    let (seeds, cowries) = (board.seed_words(), board.cowrie_words());
+    let seeds = board.seed_words();
+    let cowries = board.cowrie_words();
     let cowries = cowries[0] | cowries[1] << 4;
     ((seeds[0] & NIBBLES) | (seeds[1] & NIBBLES) << 4 | cowries << 48, (cowries >> 16) as u32)
 }
@@ -107,7 +108,9 @@ impl HashTable {
     /// Makes the table as it was when new.
     pub fn clear(&mut self) {
         self.buckets.all()[..self.used].iter().for_each(|bucket| _ = bucket.take());
-        (self.used, self.age, self.load) = (self.used.min(STAGES[0]), 0, 0);
+        self.used = self.used.min(STAGES[0]);
+        self.age = 0;
+        self.load = 0;
     }
 
     /// Makes the entries so far the first to give way.
@@ -117,7 +120,8 @@ impl HashTable {
 
     #[inline]
     fn bucket_of(&self, board: &Board) -> usize {
-        let ([own, other], home) = (board.seed_words(), home(tag(board), self.used));
+        let [own, other] = board.seed_words();
+        let home = home(tag(board), self.used);
         if (own | other) & !NIBBLES == 0 { home } else { (home + tall_pits(board)) % self.used }
     }
 
@@ -156,7 +160,8 @@ impl HashTable {
 
     /// Spreads the entries over `wanted` buckets.
     fn spread(&mut self, wanted: usize) {
-        let (all, used) = (self.buckets.all(), self.used);
+        let all = self.buckets.all();
+        let used = self.used;
         let put = |to: usize, tag, data| all[to].update(tag, |_, all| Some((cheapest(all, self.age), data)));
         // From the top down, nearly every entry moves into a bucket that is done already. The few that an offset
         // carries round the end are put in last.
@@ -185,7 +190,8 @@ impl ProofStore for HashTable {
 
     #[inline]
     fn recall(&self, key: &Key) -> Recalled {
-        let (entries, lead) = (self.entries(key), key.node.lead);
+        let entries = self.entries(key);
+        let lead = key.node.lead;
         if let Some(shortest) = entries.iter().filter(|entry| entry.proves(lead)).min_by_key(|entry| entry.length()) {
             // A key made before the table grew, or by another table, may have found a board with other tall pits.
             assert_eq!(key.bucket, self.bucket_of(&key.node.board), "the key is not of this table as it is now");
@@ -215,7 +221,8 @@ impl ProofStore for HashTable {
     /// Takes more of the table into use if the entries are getting crowded.
     fn make_room(&mut self, nodes: u64, hurry: &dyn Fn() -> bool) {
         self.load = self.load.saturating_add(nodes);
-        let (all, wanted) = (self.buckets.all(), self.wanted(0));
+        let all = self.buckets.all();
+        let wanted = self.wanted(0);
         let claim = |page: &[Bucket]| (!hurry()).then(|| page[0].touch());
         if wanted > self.used && all[self.used..wanted].chunks(BUCKETS_A_PAGE).try_for_each(claim).is_some() {
             self.spread(wanted);

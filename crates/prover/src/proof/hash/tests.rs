@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 #[test]
 fn no_two_boards_share_key_and_bucket() {
-    let (table, mut rng, mut seen) = (HashTable::new(0), fastrand::Rng::with_seed(4), HashMap::new());
+    let table = HashTable::new(0);
+    let mut rng = fastrand::Rng::with_seed(4);
+    let mut seen = HashMap::new();
     let mut check = |board: Board| {
         assert_eq!(*seen.entry((table.bucket_of(&board), tag(&board))).or_insert(board), board);
     };
@@ -18,11 +20,13 @@ fn no_two_boards_share_key_and_bucket() {
 
 #[test]
 fn threads_fighting_over_one_bucket_never_read_another_nodes_entry() {
-    let (table, mut rng) = (HashTable::new(0), fastrand::Rng::with_seed(5));
+    let table = HashTable::new(0);
+    let mut rng = fastrand::Rng::with_seed(5);
     let all = std::iter::repeat_with(|| Node::new(&random_position(&mut rng, 60, 12)));
     let nodes: Vec<Node> = all.filter(|node| node.seeds > 20 && table.key(node).bucket == 7).take(8).collect();
     let fight = |seed| {
-        let (mut rng, mut hits) = (fastrand::Rng::with_seed(seed), 0);
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut hits = 0;
         for _ in 0..500_000 {
             let index = rng.usize(..nodes.len());
             let key = table.key(&nodes[index]);
@@ -38,7 +42,8 @@ fn threads_fighting_over_one_bucket_never_read_another_nodes_entry() {
 
 #[test]
 fn entries_stay_with_their_nodes_when_the_table_grows() {
-    let (mut table, mut rng) = (HashTable::new(40 << 20), fastrand::Rng::with_seed(6));
+    let mut table = HashTable::new(40 << 20);
+    let mut rng = fastrand::Rng::with_seed(6);
     let nodes: Vec<Node> = (0..20_000).map(|_| Node::new(&random_position(&mut rng, 60, 12))).collect();
     let payload = |node: &Node| node.board.seeds().iter().fold(0, |sum, &seeds| 3 * sum + u64::from(seeds));
     nodes.iter().for_each(|node| table.set_hint(&table.key(node), Hint::Score, payload(node), 1));

@@ -123,8 +123,8 @@ fn games_are_saved_and_the_figures_are_those_of_the_records() {
         wins += u32::from(game["winner"] == side);
         let mut position = Position::START;
         for ply in game["moves"].as_array().unwrap() {
-            plies = plies + 1.0;
-            choices = choices + position.moves().count() as f64;
+            plies += 1.0;
+            choices += position.moves().count() as f64;
             // The two random plies of the opening are not the engine's.
             thrown += u32::from(ply["ply"].as_u64() > Some(2) && ply["side"] == side && ply["mark"] == "??");
             let comments = ply["comments"].to_string();

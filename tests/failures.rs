@@ -45,8 +45,8 @@ fn no_tables_ignores_them_and_an_unbuilt_default_is_no_error() {
 fn into_closed_pipe(command: &mut Command, input: &str) -> Option<i32> {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let mut stdin = tempfile::tempfile().unwrap();
-    std::os::unix::fs::FileExt::write_all_at(&mut stdin, input.as_bytes(), 0).unwrap();
+    let stdin = tempfile::tempfile().unwrap();
+    std::os::unix::fs::FileExt::write_all_at(&stdin, input.as_bytes(), 0).unwrap();
     command.stdin(stdin).stdout(writer).stderr(Stdio::null()).status().unwrap().code()
 }
 

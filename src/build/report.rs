@@ -80,7 +80,7 @@ impl Report {
             }
             BuildEvent::Progress(id, share) => self.advance(id, share),
             BuildEvent::Finished { id, elapsed, bytes: [values, distances], peak_memory, scratch, traffic } => {
-                self.built = self.built + id.boards();
+                self.built += id.boards();
                 self.peak_memory = peak_memory;
                 let text = format!(
                     "built in {:>9}  {:>10}  ({:.2} + {:.2} bits a board)",

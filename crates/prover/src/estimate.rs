@@ -47,7 +47,7 @@ impl Deepening {
             && let Some((index, score)) = worker.best_of(&self.moves, self.depth + 1, -WON, WON)
         {
             self.moves[..=index].rotate_right(1);
-            self.depth = self.depth + 1;
+            self.depth += 1;
             self.score = score;
             self.margin = if score.abs() < WON { score } else { score.signum() * self.margin.abs().max(100) };
         }

@@ -162,7 +162,7 @@ impl Draft {
         self.move_lines = Some((self.move_lines.map_or(token.line, |(first, _)| first), token.line));
         self.take(token);
         self.result = None;
-        self.wordlike = self.wordlike + usize::from(is_wordlike(&token.text));
+        self.wordlike += usize::from(is_wordlike(&token.text));
         if is_numbered && self.fault.is_none() {
             self.doubt = None;
             self.oddities = [0, self.oddities[0] | self.oddities[1]];

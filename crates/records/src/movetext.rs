@@ -56,7 +56,7 @@ impl Cursor {
         let sowing = self.position.try_play(played).map_err(|reason| format!("{reason}{spelling}"))?;
         self.position = sowing.position;
         self.cases = cases;
-        self.plies = self.plies + 1;
+        self.plies += 1;
         Ok((played, sowing))
     }
 

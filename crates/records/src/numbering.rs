@@ -44,7 +44,7 @@ impl Numbering {
             self.firsts = Some(firsts);
         }
         self.last = number.or(self.last);
-        self.written = self.written + usize::from(number.is_some());
+        self.written += usize::from(number.is_some());
         let covers = |scheme: usize| firsts[scheme].map(|first| first + offsets[scheme]) == self.last.map(i64::from);
         Some((self, (0..SCHEMES).any(covers)))
     }

@@ -73,7 +73,7 @@ pub fn forecast(node: &Node, uncovered: u8, nodes: f32) -> Size {
         let own = (weight(size, best) * share.min(left / rest)).min(most);
         let size = forecast(&edge.node, uncovered, own).turn(edge.again);
         moves[at].0 = size;
-        left = left - own;
+        left -= own;
         best = if at == 0 { size.merit() } else { best.max(size.merit()) };
     }
     Size::of_moves(moves.into_iter().map(|(size, _)| size))

@@ -81,7 +81,11 @@ struct Sizes {
     part_nodes: u64,
     /// The positions of a claim.
     claim: usize,
+    /// The nodes of a search for a way to the end, before it gives up.
+    search_nodes: u64,
 }
+
+const SIZES: Sizes = Sizes { part_nodes: PART_NODES, claim: MAX_CLAIM, search_nodes: strategy::MOST_NODES };
 
 impl From<Failure> for CertificateError {
     fn from(failure: Failure) -> CertificateError {
@@ -157,7 +161,7 @@ impl Tree {
         out: impl Write,
         report: &mut dyn FnMut(CertificateProgress),
     ) -> Result<(), CertificateError> {
-        self.write_in_claims(position, resources, out, Sizes { part_nodes: PART_NODES, claim: MAX_CLAIM }, report)
+        self.write_in_claims(position, resources, out, SIZES, report)
     }
 
     fn write_in_claims(
@@ -176,7 +180,7 @@ impl Tree {
         let mut claims = Claims::new(out, root.proof.outcome().winner(position.to_move()), sizes.claim);
         let total: f64 = parts.iter().map(|part| part.nodes as f64 + 1.0).sum();
         let mut written = CertificateProgress::new(0.0, 0);
-        for_each_strategy(self, &parts, resources, |step| {
+        for_each_strategy(self, &parts, resources, sizes.search_nodes, |step| {
             match step {
                 Step::Growing(growth) => report(written.with(growth)),
                 Step::Found(part, strategy) => {
@@ -209,6 +213,7 @@ fn for_each_strategy(
     tree: &Tree,
     parts: &[Part],
     resources: &Resources,
+    search_nodes: u64,
     tell: impl FnMut(Step) -> io::Result<()>,
 ) -> Result<(), CertificateError> {
     let clock = Stoppable::new(resources.clock);
@@ -234,13 +239,13 @@ fn for_each_strategy(
         true
     };
     let helper = || {
-        let mut extractor = Extractor::new(tree, resources, &|_| {});
+        let mut extractor = Extractor::new(tree, resources, search_nodes, &|_| {});
         while step(&mut extractor, &|_| clock.is_stopped()) {}
     };
     let writer = || {
         let tell = RefCell::new(tell);
         let on_growth = |growth| drop(tell.borrow_mut()(Step::Growing(growth)));
-        let mut extractor = Extractor::new(tree, resources, &on_growth);
+        let mut extractor = Extractor::new(tree, resources, search_nodes, &on_growth);
         let result = parts.iter().enumerate().try_for_each(|(at, part)| {
             while step(&mut extractor, &|queue| queue.ready.contains_key(&at)) {}
             let mut guard = queue.lock().expect(LOCK);

@@ -20,7 +20,7 @@ const SHORT_NODES: u64 = 100_000;
 
 /// A win in the tables may rest on endless play. So a search for a way to its end gives up after this many nodes, and
 /// [`NODES_A_LEAF_NODE`] more for each that the leaf took to solve.
-const MOST_NODES: u64 = 20_000_000;
+pub const MOST_NODES: u64 = 20_000_000;
 const NODES_A_LEAF_NODE: u64 = 20;
 /// Less than this says only that the first lines are long.
 const LEAST_COVERED: f64 = 1e-4;
@@ -114,6 +114,7 @@ struct Stores {
 pub struct Extractor<'a> {
     tree: &'a Tree,
     resources: &'a Resources<'a>,
+    search_nodes: u64,
     /// Is told the size of the strategy now and then.
     on_growth: &'a dyn Fn(Growth),
     /// By [`Reach`].
@@ -137,10 +138,16 @@ fn guessed_size(node: &Node, outcome: Outcome) -> f32 {
 }
 
 impl<'a> Extractor<'a> {
-    pub fn new(tree: &'a Tree, resources: &'a Resources<'a>, on_growth: &'a dyn Fn(Growth)) -> Extractor<'a> {
+    pub fn new(
+        tree: &'a Tree,
+        resources: &'a Resources<'a>,
+        search_nodes: u64,
+        on_growth: &'a dyn Fn(Growth),
+    ) -> Extractor<'a> {
         Extractor {
             tree,
             resources,
+            search_nodes,
             on_growth,
             stores: Default::default(),
             strategy: Strategy::default(),
@@ -191,7 +198,7 @@ impl<'a> Extractor<'a> {
         let leaf_nodes = self.leaf.and_then(|leaf| self.tree.proved(&leaf)?.leaf).unwrap_or(0);
         let nodes = match reach {
             Reach::End => u64::MAX,
-            Reach::Tables => leaf_nodes.saturating_mul(NODES_A_LEAF_NODE).saturating_add(MOST_NODES),
+            Reach::Tables => leaf_nodes.saturating_mul(NODES_A_LEAF_NODE).saturating_add(self.search_nodes),
         };
         let proof = self.prove(node, reach, keeping, nodes)?.ok_or(Failure::Endless(*node))?;
         match proof.winning_pit() {

@@ -31,7 +31,7 @@ fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims()
                 &position,
                 &resources(threads),
                 &mut text,
-                super::Sizes { part_nodes: 2000, claim: max_claim },
+                super::Sizes { part_nodes: 2000, claim: max_claim, ..super::SIZES },
                 &mut |so_far| positions = so_far.positions,
             )
             .unwrap();
@@ -55,4 +55,28 @@ fn a_false_result_in_the_tree_gives_no_certificate() {
     tree.apply(&Node::new(&position), &Event { pits: Vec::new(), finding }).unwrap();
     let result = tree.write_certificate(&position, &resources(2), &mut text, &mut |_| {});
     assert!(matches!(result, Err(CertificateError::Refuted(_))) && kauri_checker::check(&text[..]).is_err());
+}
+
+#[test]
+fn a_win_of_the_tables_with_no_end_in_sight_is_given_up() {
+    /// Tables with no distances to lead the winner on.
+    struct NoWayOn;
+    impl crate::Endgames for NoWayOn {
+        fn covers(&self, _: u8, _: u8) -> bool {
+            true
+        }
+
+        fn outcome(&self, _: &Node) -> Option<Outcome> {
+            None
+        }
+    }
+    let position: Position = "0:1,0:0,0:1,0:0,2:3,0:0/1:1,0:2,0:1,0:1,0:2,0:0 29-28 s".parse().unwrap();
+    let root = Node::new(&position);
+    let mut tree = Tree::default();
+    let finding = Finding::Proved { outcome: Outcome::Win, pit: None, nodes: 1 };
+    tree.apply(&root, &Event { pits: Vec::new(), finding }).unwrap();
+    let resources = Resources { tables: &NoWayOn, ..resources(1) };
+    let sizes = super::Sizes { search_nodes: 10_000, ..super::SIZES };
+    let result = tree.write_in_claims(&position, &resources, Vec::new(), sizes, &mut |_| {});
+    assert!(matches!(result, Err(CertificateError::Endless(node)) if node == root), "{result:?}");
 }

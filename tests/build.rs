@@ -198,3 +198,23 @@ fn each_table_fits_the_memory_that_the_manual_gives() {
         );
     }
 }
+
+#[test]
+fn a_set_with_only_values_is_whole_and_seeds_says_which_tables_to_expect() {
+    let dir = tempfile::tempdir().unwrap();
+    let dir = dir.path();
+    assert!(in_dir(dir, "verify --seeds 0").exits(1).stdout.contains("c12-s00.values is missing"));
+    let sound = files(&data("format-v1"));
+    for (name, bytes) in sound.iter().filter(|(name, _)| name.ends_with(".values")) {
+        std::fs::write(dir.join(name), bytes).unwrap();
+    }
+    assert_eq!(in_dir(dir, "verify").exits(0).stdout.matches("there are no distances").count(), 3);
+    assert!(in_dir(dir, "verify --deep").exits(3).stderr.contains("c02-s00.distances is missing"));
+    assert!(in_dir(dir, "verify --seeds 3").exits(1).stdout.contains("c02-s03.values is missing"));
+
+    let mut flipped = sound["c02-s02.values"].clone();
+    *flipped.last_mut().unwrap() ^= 1;
+    std::fs::write(dir.join("c02-s02.values"), flipped).unwrap();
+    assert!(in_dir(dir, "verify").exits(1).stdout.contains("c02-s02.values is damaged"));
+    assert_eq!(in_dir(dir, "verify --seeds 1 --json").exits(0).json().len(), 2);
+}

@@ -8,7 +8,7 @@ use crate::figures::{grouped, progress_bar, span};
 use crate::options::{self, DirFlag, ThreadsFlag};
 use bytesize::ByteSize;
 use kauri_rules::shown;
-use kauri_tablebase::TableId;
+use kauri_tablebase::{MAX_TABLE_SEEDS, TableId};
 use kauri_tablegen::{Depth, Verdict, Verifier};
 use serde_json::json;
 use std::io::{self, Write};
@@ -18,8 +18,11 @@ use std::time::Instant;
 #[derive(clap::Args)]
 pub struct Args {
     /// Check this proof instead of the tables; "-" is stdin, and it may be compressed with zstd
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["deep", "sample", "memory"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["deep", "sample", "memory", "seeds"])]
     certificate: Option<std::path::PathBuf>,
+    /// Check the tables up to this many seeds, all of which must be there [default: all that are there]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=i64::from(MAX_TABLE_SEEDS)))]
+    seeds: Option<u8>,
     /// Check every value and distance against its successors
     #[arg(long)]
     deep: bool,
@@ -52,7 +55,11 @@ fn show(id: TableId, verdict: &Verdict, depth: Depth, json: bool) -> io::Result<
     if !verdict.faults.is_empty() {
         return verdict.faults.iter().try_for_each(|fault| writeln!(out, "{id}  FAULT  {}", advice::table(fault)));
     }
-    let hash = if verdict.published { "published hash" } else { "no published hash to compare" };
+    let hash = match verdict.hash {
+        None => "value counts; there are no distances",
+        Some(_) if verdict.published => "published hash",
+        Some(_) => "no published hash to compare",
+    };
     let rules = match depth {
         Depth::Files => String::new(),
         Depth::Sample { .. } => format!(", {} random boards agree with the rules", grouped(verdict.boards_checked)),
@@ -97,7 +104,7 @@ pub fn run(args: &Args) -> Exit {
         None => Depth::Files,
     };
     let verifier = Verifier::new(tables.dir(), depth, args.memory);
-    let ids = verifier.tables();
+    let ids = verifier.tables(args.seeds);
     let strays = verifier.strays();
     if ids.is_empty() && strays.is_empty() {
         let dir = shown(tables.dir());

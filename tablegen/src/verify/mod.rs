@@ -13,6 +13,7 @@ use kauri_tablebase::{
 };
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 /// Bands whose checksums are checked before their pages are given back.
 const SWEEP: usize = 256;
@@ -38,11 +39,22 @@ struct Decoded {
     distances: Vec<u8>,
 }
 
+fn bands_of_group(id: TableId, group: usize) -> Vec<usize> {
+    Vec::from_iter(group * GROUP..bands(id).min((group + 1) * GROUP))
+}
+
+/// `bands` are in rising order.
+fn decode_values(file: &TableFile, bands: &[usize]) -> Result<Vec<u8>, TableError> {
+    let id = file.header().id;
+    let mut values = vec![0; rows_of(id, bands).count() * id.columns()];
+    file.read_value_bands(bands, &mut values, id.columns())?;
+    Ok(values)
+}
+
 /// `bands` are in rising order.
 fn decode([value_file, distance_file]: &[TableFile; 2], bands: &[usize]) -> Result<Decoded, TableError> {
     let id = value_file.header().id;
-    let mut values = vec![0; rows_of(id, bands).count() * id.columns()];
-    value_file.read_value_bands(bands, &mut values, id.columns())?;
+    let values = decode_values(value_file, bands)?;
     let mut distances = Vec::with_capacity(values.len());
     for (&band, values) in bands.iter().zip(values.chunks(SIDE * id.columns())) {
         distances.extend(distance_file.read_distances(band, values)?);
@@ -133,7 +145,7 @@ pub enum Depth {
 pub struct Verdict {
     /// Each names its file, and its position where there is one.
     pub faults: Vec<TableError>,
-    /// The hash of the decoded content, if the files could be read.
+    /// The hash of the decoded content, if the files could be read and there are distances.
     pub hash: Option<String>,
     /// Whether a published hash exists to compare it with.
     pub published: bool,
@@ -172,11 +184,25 @@ impl Verifier {
     }
 
     /// The tables that have a file here, and those below them, which ought to have.
-    pub fn tables(&self) -> Vec<TableId> {
-        let present =
-            |id: &TableId| [Kind::Values, Kind::Distances].iter().any(|kind| kind.path(&self.dir, *id).exists());
-        let present: Vec<TableId> = TableId::all().filter(present).collect();
-        TableId::all().filter(|id| present.iter().any(|top| top.cowries() == id.cowries() && top >= id)).collect()
+    ///
+    /// With `seeds`, those up to that many instead, for each count of cowries that has a file, or else for 12.
+    pub fn tables(&self, seeds: Option<u8>) -> Vec<TableId> {
+        let is_present = |id: &TableId| self.has(*id, Kind::Values) || self.has(*id, Kind::Distances);
+        let mut tops: Vec<TableId> = TableId::all().filter(is_present).collect();
+        if let Some(seeds) = seeds {
+            let cowries = if tops.is_empty() { vec![12] } else { tops.iter().map(|top| top.cowries()).collect() };
+            tops = cowries.into_iter().filter_map(|cowries| TableId::new(cowries, seeds)).collect();
+        }
+        TableId::all().filter(|id| tops.iter().any(|top| top.cowries() == id.cowries() && top >= id)).collect()
+    }
+
+    fn has(&self, id: TableId, kind: Kind) -> bool {
+        kind.path(&self.dir, id).exists()
+    }
+
+    /// Whether no table with as many cowries has distances. Such a set is whole.
+    fn has_only_values(&self, id: TableId) -> bool {
+        !TableId::all().any(|other| other.cowries() == id.cowries() && self.has(other, Kind::Distances))
     }
 
     /// A message for each file that is named like a table and would never be read as one.
@@ -206,13 +232,21 @@ impl Verifier {
         }
     }
 
-    /// Checks one table. An error says that the check could not be made, for want of memory.
+    /// Checks one table. An error says that the check could not be made, for want of memory or of distances.
     pub fn check(&self, id: TableId, progress: &(dyn Fn(u64) + Sync)) -> Result<Verdict, TableError> {
         let least = self.least_memory(id);
         if self.most_memory.is_some_and(|most| most < least) {
             return Err(FileFault::NoMemory(least as usize).at(&Kind::Values.path(&self.dir, id), id));
         }
-        let mut verdict = self.find_faults(id, self.preferred_memory.max(least), progress);
+        let mut verdict = if !self.has_only_values(id) {
+            self.find_faults(id, self.preferred_memory.max(least), progress)
+        } else if self.depth == Depth::Files {
+            let faults = check_values_alone(&self.dir, id, progress).err().into_iter().collect();
+            Verdict { faults, hash: None, published: false, boards_checked: 0 }
+        } else {
+            // Values alone can agree with their successors and still be wrong, all round a cycle.
+            return Err(missing(&self.dir, id, Kind::Distances));
+        };
         match verdict.faults.iter().position(TableError::is_want_of_memory) {
             Some(at) => Err(verdict.faults.swap_remove(at)),
             None => Ok(verdict),
@@ -288,7 +322,7 @@ const SAMPLE_COST: u64 = 10_000;
 fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Summary, TableError> {
     let id = files[0].header().id;
     let group = |group: usize| {
-        let bands = Vec::from_iter(group * GROUP..bands(id).min((group + 1) * GROUP));
+        let bands = bands_of_group(id, group);
         let Decoded { values, distances } = decode(files, &bands)?;
         let (mut summary, mut plane) = (Box::<Summary>::default(), vec![0; id.columns()]);
         for (row, (values, distances)) in
@@ -317,6 +351,30 @@ fn content(files: &[TableFile; 2], progress: &(dyn Fn(u64) + Sync)) -> Result<Su
             Ok(all)
         });
     summary.map(|summary| *summary)
+}
+
+/// Checks a value file's checksums, and that it decodes to the counts in its header. The content hash covers the
+/// distances too, so only the header's claim of it is compared with the published one.
+fn check_values_alone(dir: &Path, id: TableId, progress: &(dyn Fn(u64) + Sync)) -> Result<(), TableError> {
+    let file = TableFile::require(dir, id, Kind::Values)?;
+    let claimed = &file.header().summary;
+    check_checksums(&file)?;
+    check_published(&file, claimed)?;
+    let counts = Mutex::new(Summary::default().values);
+    first_fault(bands(id).div_ceil(GROUP), |group| {
+        let values = decode_values(&file, &bands_of_group(id, group))?;
+        file.release_pages();
+        let mut own = Summary::default().values;
+        values.iter().for_each(|&value| own[usize::from(value)] += 1);
+        let mut counts = counts.lock().unwrap_or_else(PoisonError::into_inner);
+        counts.iter_mut().zip(own).for_each(|(all, more)| *all += more);
+        progress(values.len() as u64);
+        Ok(())
+    })?;
+    if counts.into_inner().unwrap_or_else(PoisonError::into_inner) != claimed.values {
+        return Err(file.damaged("it does not have the values that its header counts".into()));
+    }
+    Ok(())
 }
 
 /// The error for a table file that should be in `dir` and is not.

@@ -110,8 +110,10 @@ fn certify(output: &Output, work: &Work, position: &Position, limits: &Limits) -
     let mut last = None;
     output.fill(|out| {
         let written = work.write_certificate_with_progress(position, limits, out, &mut |so_far| {
-            last = Some(so_far);
-            meter.show(|| describe_writing(so_far));
+            if so_far.positions > 0 {
+                last = Some(so_far);
+                meter.show(|| describe_writing(so_far));
+            }
         });
         written.map_err(|error| match error {
             SolveError::Output(error) => output.failure(error),

@@ -48,6 +48,40 @@ fn full_tables_give_every_longest_defence() {
 }
 
 #[test]
+fn a_quick_loss_is_not_advised_even_without_tables_or_time() {
+    for case in json_lines(&data("defences.jsonl")) {
+        let first = &query(&[case["position"].as_str().unwrap(), "--time", "0"])["moves"][0]["move"];
+        assert!(case["moves"].as_array().unwrap().contains(first), "{case}");
+    }
+}
+
+#[test]
+fn a_move_that_loses_sooner_is_never_called_better() {
+    let dir = tempfile::tempdir().unwrap();
+    run(kauri().args(["build", "--cowries", "5", "--seeds", "3", "--tables"]).arg(dir.path()), "").exits(0);
+    let tables = std::sync::Arc::new(Tables::open(dir.path()).unwrap());
+    let mut solver = Solver::new(tables.clone(), &SolverOptions::default());
+    let id = kauri_tablebase::TableId::new(5, 3).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut without_the_value = 0;
+    for _ in 0..3000 {
+        let position = Position::from_board(id.board_at(random.u64(..id.boards())), [0, 3], Side::South);
+        let analysis = tables.analyse(&position).unwrap();
+        for played in analysis.moves.iter().filter(|_| analysis.outcome == Some(kauri_solver::Outcome::Loss)) {
+            let mut game = kauri_solver::Game::new(position);
+            game.play(played.played).unwrap();
+            let grade = solver.grade(&game, &Limits::default(), &mut |_, _| {}).unwrap().moves.remove(0);
+            assert_eq!(grade.better.is_empty(), grade.verdict == Verdict::Optimal, "{position}");
+            for better in analysis.moves.iter().filter(|m| grade.better.contains(&m.played)) {
+                assert!(better.within.unwrap_or(u32::MAX) >= played.within.unwrap_or(u32::MAX), "{position}");
+                without_the_value += usize::from(better.value != analysis.value);
+            }
+        }
+    }
+    assert!(without_the_value > 0);
+}
+
+#[test]
 fn without_tables_a_defence_does_not_hand_over_the_last_seed() {
     let answer = query(&["0:0,0:1,0:0,0:0,0:1,0:1/0:0,0:0,0:0,0:1,1:2,2:6 30-27 n", "--time", "600"]);
     assert_eq!([&answer["outcome"], &answer["moves"][0]["move"], &answer["line"][0]], ["loss", "E", "E"]);

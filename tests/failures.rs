@@ -112,7 +112,9 @@ fn a_file_with_other_content_is_refused_and_stdout_gets_the_proof_alone() {
     let dir = tempfile::tempdir().unwrap();
     let notes = dir.path().join("notes.txt");
     std::fs::write(&notes, "my notes").unwrap();
-    for path in [&notes, dir.path()] {
+    let later = dir.path().join("later.txt");
+    std::fs::write(&later, "kauri-certificate 12\n").unwrap();
+    for path in [&notes, &later, dir.path()] {
         assert!(certify(&[WON], path).exits(2).stderr.contains("left alone"));
     }
     assert_eq!(std::fs::read_to_string(notes).unwrap(), "my notes");

@@ -445,8 +445,7 @@ fn a_review_move_by_move_ends_where_a_check_does() {
     let mut reviewed = server.post("/api/review", json!({"start": "start", "moves": moves}).to_string()).json();
     assert_eq!(reviewed["summary"]["south"]["unknown"], 3);
     for ply in (1..=6).rev() {
-        let line = json!({"start": "start", "moves": reviewed["moves"]});
-        reviewed = server.post(&format!("/api/review?time=60&ply={ply}"), line.to_string()).json();
+        reviewed = server.post(&format!("/api/review?time=60&ply={ply}"), reviewed.to_string()).json();
     }
     for field in ["summary", "proved_winners", "won_for_good"] {
         assert_eq!(reviewed[field], checked[field]);

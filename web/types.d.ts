@@ -12,8 +12,8 @@ export type Estimate = {
  */
 margin: number, move: string, };
 export type GameRecord = { title: string | null, tags: Array<[string, string]>, comments: Array<string>, start: string, start_winner: Side | null, first_number: number, moves: Array<RecordMove>, warnings: Array<Warning>, skipped: Array<Skipped>, notes: Array<Note>, };
-export type GameTree = { start: string, first_number: number | null, title: string, tags: Array<[string, string]>, comments: Array<string>, moves: Array<TreeMove>, };
-export type GradedLine = { start: string, tags: Array<[string, string]>, moves: Array<GradedMove>, };
+export type GameTree = { start: string, first_number: number | null, title: string | null, tags: Array<[string, string]>, comments: Array<string>, moves: Array<TreeMove>, };
+export type GradedLine = { start: string, tags: { [key in string]: string }, moves: Array<GradedMove>, };
 export type GradedMove = { move: string, before: Outcome, after: Outcome, better: Array<string>, };
 export type HiddenBlunder = { side: Side, first_ply: number, last_ply: number, };
 export type Limits = { max_time: number, max_body_bytes: number, max_games: number, max_plies: number, max_certificate_bytes: number, build_command: string, max_connections: number, max_searches: number, hash_bytes: number, searches: number, };

@@ -199,8 +199,8 @@ fn a_wrong_value_or_distance_under_valid_checksums() {
 fn tables_of_format_version_1_still_open_whole() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/format-v1");
     let verifier = Verifier::new(&fixture, Depth::Deep, None);
-    assert_eq!(verifier.tables().len(), 3);
-    for id in verifier.tables() {
+    assert_eq!(verifier.tables(None).len(), 3);
+    for id in verifier.tables(None) {
         let verdict = verifier.check(id, &|_| {}).unwrap();
         assert!(verdict.faults.is_empty() && verdict.published && verdict.boards_checked == id.boards(), "{verdict:?}");
     }

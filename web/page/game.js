@@ -237,7 +237,7 @@ export class Game {
         better: grade?.better ?? [],
       };
     });
-    return { start: this.root.position, tags: this.tags, moves };
+    return { start: this.root.position, tags: Object.fromEntries(this.tags), moves };
   }
 
   /** A flat list of nodes, so that no game is too long to store. */

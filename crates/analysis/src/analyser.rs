@@ -33,7 +33,8 @@ pub struct Analyser {
 /// What the tables and the rules say of a position, with no search but for an end within 7 plies.
 pub fn look_up(tables: &dyn Lookup, position: &Position) -> Result<Analysis, TableError> {
     let references = References { tables, stores: &[] };
-    let facts = references.facts(position)?;
+    let mut facts = references.facts(position)?;
+    facts.add_quick_losses_if_unproved();
     let line = Line::of(&facts, references, &[])?;
     let complete = is_complete(&facts, line.as_ref(), None, &Limits::default(), tables);
     let parts =
@@ -170,6 +171,9 @@ impl<'a> Question<'a> {
             half.time = limits.time.map(|time| time / 2);
             half.nodes = limits.nodes.map(|nodes| nodes / 2);
             self.narrow_net(&half)?;
+        }
+        if !limits.allow_search() {
+            self.facts.add_quick_losses_if_unproved();
         }
         let wants_all = limits.allow_search() && !limits.position_only;
         if wants_all && !self.facts.is_position_settled() {

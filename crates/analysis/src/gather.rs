@@ -76,9 +76,19 @@ impl Facts {
 
     /// In a lost position, finds each move after which the opponent can force the end within [`QUICK`] plies.
     fn add_quick_losses(&mut self) {
-        if self.outcome() != Some(Outcome::Loss) || self.known.is_decided() {
-            return;
+        if self.outcome() == Some(Outcome::Loss) && !self.known.is_decided() {
+            self.add_losing_ends();
         }
+    }
+
+    /// The same for a position that is not proved, and gets no search to find such moves.
+    pub fn add_quick_losses_if_unproved(&mut self) {
+        if self.outcome().is_none() {
+            self.add_losing_ends();
+        }
+    }
+
+    fn add_losing_ends(&mut self) {
         for m in &mut self.moves {
             let end = ForcedEnd::of_move(m.played.side(), &m.sowing.position, Outcome::Loss, QUICK);
             m.known.add(end.map(Evidence::Forced));

@@ -24,5 +24,5 @@ pub use book::Book;
 pub use budget::Budget;
 pub use host::Host;
 pub use limits::{Limits, SolverOptions};
-pub use sources::forced::is_best_by_length;
+pub use sources::forced::{is_best_by_length, loses_sooner};
 pub use sources::stored::{Entry, ProofTree, Store};

@@ -1,7 +1,7 @@
 //! Judging the moves of a game from tables and proofs.
 
 use crate::grading::{Grade, Grading, Verdict};
-use kauri_analysis::{Analyser, Analysis, Estimate, Limits, is_best_by_length};
+use kauri_analysis::{Analyser, Analysis, Estimate, Limits, is_best_by_length, loses_sooner};
 use kauri_records::{Game, Ply};
 use kauri_rules::{Move, Outcome, Position, Side, Value};
 use kauri_tablebase::TableError;
@@ -41,6 +41,21 @@ pub struct Grader<'a> {
 /// Whether a move to `next` gives up table value, and is not best by the length of the game either.
 pub fn is_inaccurate(position: &Position, next: &Position, best: Value, got: Value) -> bool {
     got < best && !is_best_by_length(position, next, best.outcome(position.lead()))
+}
+
+/// The moves of `keeping_value` that hold out as long as the one to `played`, or else the longest defences.
+fn defences(position: &Position, played: &Position, keeping_value: &[Move]) -> Vec<Move> {
+    let winner = position.to_move().opponent();
+    let mut moves: Vec<Move> = position
+        .sowings()
+        .filter(|(other, sowing)| keeping_value.contains(other) && !loses_sooner(&sowing.position, played, winner))
+        .map(|(other, _)| other)
+        .collect();
+    if moves.is_empty() {
+        let longest = position.sowings().filter(|(_, next)| is_best_by_length(position, &next.position, Outcome::Loss));
+        moves.extend(longest.map(|(other, _)| other));
+    }
+    moves
 }
 
 impl<'a> Grader<'a> {
@@ -148,6 +163,9 @@ impl<'a> Grader<'a> {
         let mut better = Vec::new();
         if matches!(verdict, Verdict::Blunder | Verdict::Inaccuracy) {
             better = self.keeping_value(from)?;
+        }
+        if verdict == Verdict::Inaccuracy && before == Some(Outcome::Loss) {
+            better = defences(&from.position, &ply.sowing.position, &better);
         }
         if verdict == Verdict::Blunder && better.is_empty() {
             better = self.winning(at, from)?;

@@ -48,6 +48,7 @@ pub struct Grade {
     /// The table value of the move, its own captures included.
     pub value_after: Option<Value>,
     /// For a blunder or an inaccuracy: the moves that keep the table value, or else those proved to win.
+    /// In a lost position none loses sooner than the move played; the longest defences stand in if all would.
     pub better: Vec<Move>,
     /// A guess at the position before the move, only where `before` is `None` and a search ran.
     pub estimate: Option<Estimate>,

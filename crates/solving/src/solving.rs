@@ -166,7 +166,8 @@ impl Solving {
         let mut analyser = Analyser::new(self.host.clone(), &self.options);
         let mut analysis = analyser.analyse_stored(position, &store, &line_limits)?;
         self.check_answer(&analysis)?;
-        analysis.search = (nodes > 0).then(|| {
+        let has_searched = nodes > 0 || (analysis.outcome.is_none() && limits.allow_search());
+        analysis.search = has_searched.then(|| {
             let mut stats = analysis.search.unwrap_or_default();
             stats.depth = 0;
             stats.nodes += nodes;

@@ -106,3 +106,8 @@ pub fn is_best_by_length(position: &Position, next: &Position, outcome: Outcome)
     let others: Vec<u8> = others.map(|other| holds_out(&other, winner)).collect();
     others.iter().all(|&other| other <= own) && others.iter().any(|&other| other <= QUICK)
 }
+
+/// Whether `winner` can force the end sooner from `next` than from `other`, and within 7 plies.
+pub fn loses_sooner(next: &Position, other: &Position, winner: Side) -> bool {
+    holds_out(next, winner) < holds_out(other, winner)
+}

@@ -177,7 +177,7 @@ struct GradedMove {
 pub struct GradedLine {
     start: String,
     #[serde(default)]
-    tags: Vec<(String, String)>,
+    tags: BTreeMap<String, String>,
     moves: Vec<GradedMove>,
 }
 
@@ -189,7 +189,7 @@ impl GradedLine {
     pub fn game(&self, reduced: bool) -> Result<Game, String> {
         let (start, _) = Position::read(&self.start, reduced).map_err(|error| format!("start: {error}"))?;
         let mut game = Game::new(start);
-        game.tags.clone_from(&self.tags);
+        game.tags = self.tags.clone().into_iter().collect();
         for (at, graded) in self.moves.iter().enumerate() {
             let played = read_move(graded.played).and_then(|played| game.play(played).map_err(|e| e.to_string()));
             played.map_err(|error| format!("moves[{at}]: {error}"))?;

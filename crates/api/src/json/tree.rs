@@ -37,8 +37,7 @@ struct TreeMove {
 pub struct GameTree {
     start: String,
     first_number: Option<usize>,
-    #[serde(default)]
-    title: String,
+    title: Option<String>,
     #[serde(default)]
     tags: Vec<(String, String)>,
     #[serde(default)]
@@ -94,8 +93,9 @@ fn line<'a>(nodes: &'a [Node], mut choices: &'a [usize], nesting: usize) -> Resu
 impl GameTree {
     fn tags(&self) -> Result<Vec<(String, String)>, String> {
         let mut tags = Vec::new();
-        if !self.title.is_empty() && !self.tags.iter().any(|(name, _)| name.eq_ignore_ascii_case("Event")) {
-            tags.push(("Event".to_owned(), one_line(&self.title)));
+        let has_event = self.tags.iter().any(|(name, _)| name.eq_ignore_ascii_case("Event"));
+        if let Some(title) = self.title.as_ref().filter(|title| !title.is_empty() && !has_event) {
+            tags.push(("Event".to_owned(), one_line(title)));
         }
         for (name, value) in &self.tags {
             if !kauri_records::is_tag_name(name) {

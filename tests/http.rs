@@ -132,5 +132,5 @@ fn nginx_serves_it_as_the_manual_says() {
     assert_eq!(ask("POST", "/api/check?time=0", "kauri.example.org", b"1. f D").response().status, 200);
     ask("POST", "/api/check", "other.example", b"1. f D").response().refuses(403, "other sites");
     let mut streamed = ask("GET", &query("start", "&time=3000&progress=1"), "kauri.example.org", b"");
-    assert!(streamed.head().status == 200 && streamed.chunk().unwrap().contains("\"done\":false"));
+    assert!(streamed.head().status == 200 && streamed.streamed_line().contains("\"done\":false"));
 }

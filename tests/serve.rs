@@ -107,7 +107,7 @@ fn progress_comes_line_by_line_and_the_last_line_is_the_answer() {
     let mut client = server.connect();
     let head = client.send("GET", &format!("{ENDLESS}&progress=1"), &[], b"").head();
     assert_eq!(head.header("content-type"), Some("application/x-ndjson"));
-    let line = lines(&std::iter::from_fn(|| client.chunk()).find(|chunk| !chunk.trim().is_empty()).unwrap()).remove(0);
+    let line = lines(&client.streamed_line()).remove(0);
     assert_eq!((&line["done"], &line["answer"]["outcome"]), (&json!(false), &json!("unknown")));
     assert!(line["answer"]["search"]["nodes"].as_u64() > Some(0));
     drop(client);

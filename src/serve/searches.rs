@@ -18,10 +18,8 @@ use tokio::time::{sleep, timeout};
 /// How long a request waits for a place. A page that moves on cancels one search and starts the next at once, and
 /// the first needs a moment to notice.
 const GRACE: Duration = Duration::from_millis(250);
-/// How long the status of a plain reply waits for the result.
-const STATUS_WAIT: Duration = Duration::from_secs(1);
-/// Time for a first line of progress, so that a stream usually begins with one.
-const FIRST_SILENCE: Duration = Duration::from_millis(200);
+/// How long a plain reply waits for its result, and a streamed one for its first line, before any space is sent.
+const FIRST_WAIT: Duration = Duration::from_secs(1);
 const BETWEEN_SPACES: Duration = Duration::from_millis(50);
 
 pub struct Searches {
@@ -54,7 +52,7 @@ fn received(result: Result<Result<Body, Refusal>, oneshot::error::RecvError>) ->
 
 impl Running {
     async fn send(mut self, format: Format, to: mpsc::Sender<Piece>) -> Result<(), mpsc::error::SendError<Piece>> {
-        let mut silence = FIRST_SILENCE;
+        let mut silence = if format == Format::JsonLines { FIRST_WAIT } else { BETWEEN_SPACES };
         let result = loop {
             tokio::select! {
                 biased;
@@ -136,7 +134,7 @@ impl Searches {
         }
         tokio::select! {
             result = &mut running.result => received(result).map(reply::of_body),
-            () = sleep(STATUS_WAIT), if always_answers => Ok(running.stream(Format::Json)),
+            () = sleep(FIRST_WAIT), if always_answers => Ok(running.stream(Format::Json)),
         }
     }
 }

@@ -145,6 +145,11 @@ impl Client {
         (length > 0).then_some(chunk)
     }
 
+    /// The next piece of a streamed body that is more than spaces.
+    pub fn streamed_line(&mut self) -> String {
+        std::iter::from_fn(|| self.chunk()).find(|chunk| !chunk.trim().is_empty()).unwrap()
+    }
+
     pub fn response(&mut self) -> Response {
         let head = self.head();
         let body = match head.header("content-length") {

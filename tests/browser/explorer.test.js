@@ -57,7 +57,7 @@ const JOURNEYS = {
     await user.reload();
     await user.shows(position);
     await user.press("Copy link");
-    const link = await user.value("#copied");
+    const link = await user.until(() => document.querySelector("#copied").value);
     await user.press("New game");
     await user.shows(START);
     await user.back();

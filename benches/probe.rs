@@ -27,10 +27,11 @@ fn probe() {
     // This also brings the files into the system's cache, so that the disk is not what is measured.
     common::measure(common::kauri().arg("verify"));
     println!("probe: random positions with {SEEDS} seeds");
-    time("value, block not cached", &positions(0..100_000), value);
-    time("value and distance, not cached", &positions(100_000..120_000), probe);
-    time("best move, not cached", &positions(120_000..130_000), best_move);
-    time("value, block cached", &positions(0..2000).repeat(1000), value);
+    time("value", &positions(0..1_000_000), value);
+    time("value and distance", &positions(1_000_000..1_300_000), probe);
+    time("best move", &positions(1_300_000..1_400_000), best_move);
+    time("every move and the line", &positions(1_400_000..1_402_000), |position| tables.analyse(position).ok());
+    time("value, of 2,000 over and over", &positions(0..2000).repeat(500), value);
     let many = positions(0..4_000_000);
     tables.unpack(12, SEEDS).unwrap();
     time("value, unpacked", &many, value);

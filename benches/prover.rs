@@ -48,7 +48,7 @@ impl Clock for Host {
     }
 }
 
-/// One position from a cold start: no proofs and no cached table blocks are carried over.
+/// One position from a cold start: no proofs are carried over.
 fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
     let dir = common::tables();
     let started = Instant::now();

@@ -9,8 +9,6 @@ use std::time::{Duration, Instant};
 
 const CONNECTIONS: u64 = 64;
 const ROUND: Duration = Duration::from_secs(3);
-/// How many positions are asked about again and again.
-const POPULAR: u64 = 200;
 const SEEDS: u8 = 4;
 
 /// The server's own memory in MiB, without the table files' pages, which the system caches and can drop.
@@ -50,28 +48,25 @@ fn serve() {
     let server = Server::start(common::kauri().args(["serve", "--no-book"]));
     let probed = |number| probe(&common::position(number, SEEDS).to_string());
     let queried = |number| query(&common::position(number, SEEDS).to_string(), "");
-    let popular = |number| queried(number % POPULAR);
 
     println!("serve: {CONNECTIONS} connections, {ROUND:?} a row, positions with {SEEDS} seeds");
     println!("{:<44} {:>9} {:>9} {:>9} {:>9}", "", "queries/s", "median ms", "99% ms", "MiB");
-    (0..POPULAR).for_each(|number| assert_eq!(server.get(&popular(number)).status, 200));
     // Twice, to see whether the memory grows.
     for _ in 0..2 {
-        round(&server, "query, positions asked before", popular);
-        round(&server, "probe, new positions", probed);
-        round(&server, "query, new positions", queried);
-        round(&server, "query, new positions, line=0", |number| queried(number) + "&line=0");
+        round(&server, "probe", probed);
+        round(&server, "query", queried);
+        round(&server, "query, line=0", |number| queried(number) + "&line=0");
     }
     let mut searchers = [server.connect(), server.connect()];
     for searcher in &mut searchers {
         assert_eq!(searcher.send("GET", &query("start", "&time=60&progress=1"), &[], b"").head().status, 200);
     }
-    round(&server, "query, asked before, beside two searches", popular);
-    round(&server, "probe, new positions, beside two searches", probed);
+    round(&server, "query, beside two searches", queried);
+    round(&server, "probe, beside two searches", probed);
     drop((searchers, server));
     let server = Server::start(common::kauri().args(["serve", "--unpack", &SEEDS.to_string()]));
     for _ in 0..3 {
-        round(&server, "query, new positions, --unpack", queried);
+        round(&server, "query, --unpack", queried);
     }
     println!("no errors");
 }

@@ -39,6 +39,7 @@ pub fn table_stats(table: &TableStats) -> Table {
         longest: Longest { distance: table.distances.len() - 1, position: table.longest.to_string() },
         value_bytes: table.value_bytes,
         distance_bytes: table.distance_bytes,
+        format_version: table.version,
         hash: table.hash.clone(),
     }
 }

@@ -5,7 +5,7 @@ use crate::figures::{bits_a_board, grouped};
 use crate::options::DirFlag;
 use bytesize::ByteSize;
 use kauri_rules::shown;
-use kauri_tablebase::TableStats;
+use kauri_tablebase::{TableStats, VERSION};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -42,6 +42,9 @@ fn describe(out: &mut impl Write, table: &TableStats) -> io::Result<()> {
         "  Distances: {}",
         table.distance_bytes.map_or("the file is missing; kauri build restores it".into(), size)
     )?;
+    if table.version < VERSION {
+        writeln!(out, "  Format:    version {}, which is slow to probe; kauri build renews it", table.version)?;
+    }
     writeln!(out, "  Hash:      {}\n", table.hash)
 }
 

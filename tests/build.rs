@@ -114,11 +114,11 @@ fn a_bad_file_is_named_with_its_remedy_and_replaced_only_if_it_is_damaged() {
         assert!(files(dir) == sound);
     }
 
-    std::fs::write(&path, changed(8, 2)).unwrap();
+    std::fs::write(&path, changed(8, 1)).unwrap();
     for refused in [query(), in_dir(dir, build), in_dir(dir, "stats")] {
         assert!(refused.exits(3).stderr.contains("format version 3, newer"));
     }
-    assert_eq!(files(dir)["c02-s01.values"], changed(8, 2));
+    assert_eq!(files(dir)["c02-s01.values"], changed(8, 1));
 }
 
 #[test]
@@ -201,10 +201,15 @@ fn each_table_fits_the_memory_that_the_manual_gives() {
 
 #[test]
 fn a_set_with_only_values_is_whole_and_seeds_says_which_tables_to_expect() {
+    check_values_alone("format-v1");
+    check_values_alone("format-v2");
+}
+
+fn check_values_alone(fixture: &str) {
     let dir = tempfile::tempdir().unwrap();
     let dir = dir.path();
     assert!(in_dir(dir, "verify --seeds 0").exits(1).stdout.contains("c12-s00.values is missing"));
-    let sound = files(&data("format-v1"));
+    let sound = files(&data(fixture));
     for (name, bytes) in sound.iter().filter(|(name, _)| name.ends_with(".values")) {
         std::fs::write(dir.join(name), bytes).unwrap();
     }
@@ -217,4 +222,16 @@ fn a_set_with_only_values_is_whole_and_seeds_says_which_tables_to_expect() {
     std::fs::write(dir.join("c02-s02.values"), flipped).unwrap();
     assert!(in_dir(dir, "verify").exits(1).stdout.contains("c02-s02.values is damaged"));
     assert_eq!(in_dir(dir, "verify --seeds 1 --json").exits(0).json().len(), 2);
+}
+
+#[test]
+fn tables_of_an_older_format_are_pointed_out_and_renewed() {
+    let dir = tempfile::tempdir().unwrap();
+    let dir = dir.path();
+    files(&data("format-v1")).iter().for_each(|(name, bytes)| std::fs::write(dir.join(name), bytes).unwrap());
+    assert_eq!(in_dir(dir, "stats").exits(0).stdout.matches("kauri build renews it").count(), 3);
+    let build = "build --cowries 2 --seeds 2";
+    assert_eq!(in_dir(dir, &format!("{build} --dry-run --json")).exits(0).json()[0]["tables"][2]["seeds"], 2);
+    assert_eq!(in_dir(dir, build).exits(0).stderr.matches("has an older format").count(), 3);
+    assert!(in_dir(dir, "stats --json").exits(0).json().iter().all(|table| table["format_version"] == 2));
 }

@@ -28,7 +28,7 @@ export type Search = { depth: number, nodes: number, seconds: number, };
 export type Side = "south" | "north";
 export type Skipped = { input_line: number, text: string, };
 export type Step = { move: string, position: string, won: number, given: number, winner: Side | null, };
-export type Table = { cowries: number, seeds: number, positions: number, values: Array<ValueCount>, distances: Array<number>, longest: Longest, value_bytes: number, distance_bytes: number | null, hash: string, };
+export type Table = { cowries: number, seeds: number, positions: number, values: Array<ValueCount>, distances: Array<number>, longest: Longest, value_bytes: number, distance_bytes: number | null, format_version: number, hash: string, };
 export type TreeMove = { 
 /**
  * The place in the list of the move before, which must be an earlier one; `null` for a first move.

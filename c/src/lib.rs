@@ -120,13 +120,8 @@ pub unsafe extern "C" fn kauri_probe_value(tables: *const Tables, board: *const 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kauri_probe(tables: *const Tables, board: *const Board, entry: *mut Entry) -> Status {
     let probe = |call: Probing<Entry>| {
-        let Some(value) = call.tables.board_value(&call.board)? else { return Ok(Status::KauriNotCovered) };
-        // A pass is no ply, so the distance is that of the board as the other side sees it.
-        let distance = match call.board.must_pass() {
-            true => call.tables.board_distance(&call.board.flipped(), value.reversed())?,
-            false => call.tables.board_distance(&call.board, value)?,
-        };
-        call.answer(Some(Entry::new(value, distance)))
+        let found = call.tables.board_entry(&call.board)?;
+        call.answer(found.map(|entry| Entry::new(entry.value, entry.distance)))
     };
     // SAFETY: each pointer is valid or null.
     unsafe { probing(tables, board, entry, probe) }

@@ -1,7 +1,7 @@
 //! Boards and values as C has them.
 
 use crate::status::Failure;
-use kauri_rules::{MAX_COWRIES, MAX_SEEDS, Outcome};
+use kauri_rules::Outcome;
 
 /// The twelve pits, the mover's six first, in the order of sowing.
 /// There are at most 60 seeds, and 1 to 12 cowries. The mover may have to pass.
@@ -16,15 +16,8 @@ pub struct Board {
 
 impl Board {
     pub(crate) fn checked(&self) -> Result<kauri_rules::Board, Failure> {
-        let seeds: u32 = self.seeds.iter().copied().map(u32::from).sum();
-        let cowries: u32 = self.cowries.iter().copied().map(u32::from).sum();
-        if seeds > MAX_SEEDS.into() || !(1..=MAX_COWRIES.into()).contains(&cowries) {
-            let expected = "expected at most 60 seeds, and 1 to 12 cowries";
-            return Err(Failure::bad_argument(format!(
-                "the board has {seeds} seeds and {cowries} cowries; {expected}"
-            )));
-        }
-        Ok(kauri_rules::Board::new(self.seeds, self.cowries))
+        let checked = kauri_rules::Board::checked(self.seeds, self.cowries);
+        checked.map_err(|pieces| Failure::bad_argument(format!("the board has {pieces}")))
     }
 }
 

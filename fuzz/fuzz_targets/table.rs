@@ -3,24 +3,27 @@
 #![no_main]
 
 use kauri_solver::{Position, Side, Tables};
-use kauri_tablebase::{HEADER_BYTES, Header, Kind, Probe, SIDE, TableId, bands, index_entry};
+use kauri_tablebase::{Body, HEADER_BYTES, Header, Kind, Probe, TableId};
 use kauri_tablegen::{Depth, Verifier};
-use std::path::{Path, PathBuf};
+use libfuzzer_sys::arbitrary::{self, Arbitrary};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../data/format-v1");
+fn fixture(version: usize) -> PathBuf {
+    format!("{}/../data/format-v{version}", env!("CARGO_MANIFEST_DIR")).into()
+}
 
+/// It has one block.
 fn id() -> TableId {
     TableId::new(2, 1).unwrap()
 }
 
 fn positions() -> impl Iterator<Item = Position> {
-    let boards = (0..id().rows()).flat_map(|row| (0..id().columns()).map(move |column| id().board(row, column)));
-    boards.map(|board| Position::from_board(board, [30, 29], Side::South))
+    (0..id().boards()).map(|index| Position::from_board(id().board_at(index), [30, 29], Side::South))
 }
 
 static RIGHT: LazyLock<Vec<Option<Probe>>> = LazyLock::new(|| {
-    let tables = Tables::open(FIXTURE).unwrap();
+    let tables = Tables::open(fixture(2)).unwrap();
     positions().map(|position| tables.probe(&position).unwrap()).collect()
 });
 
@@ -28,50 +31,55 @@ static RIGHT: LazyLock<Vec<Option<Probe>>> = LazyLock::new(|| {
 static DIR: LazyLock<PathBuf> = LazyLock::new(|| {
     let dir = std::env::temp_dir().join(format!("kauri-fuzz-{}", std::process::id()));
     std::fs::create_dir_all(&dir).unwrap();
-    for file in std::fs::read_dir(FIXTURE).unwrap().flatten() {
+    for file in std::fs::read_dir(fixture(2)).unwrap().flatten() {
         std::fs::copy(file.path(), dir.join(file.file_name())).unwrap();
     }
     dir
 });
 
-fn number<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
-    bytes.get(at..)?.first_chunk().copied()
-}
-
-/// Makes the checksums valid, as far as the fields still say where things are.
+/// Makes the checksums of the header and the models valid, and that of the block in format version 2.
 fn repair(bytes: &mut [u8], kind: Kind) -> Option<()> {
     let (fields, checksum) = bytes.get_mut(..HEADER_BYTES)?.split_last_chunk_mut()?;
     *checksum = crc32fast::hash(fields).to_le_bytes();
     let mut header = Header::from_bytes(bytes).ok()?;
     header.file_bytes = bytes.len() as u64;
-    for (plane, section) in kind.planes(id()).into_iter().zip(&mut header.sections) {
-        let model = bytes.get(section.start as usize..)?.get(..section.model_bytes as usize)?;
-        section.model_checksum = crc32fast::hash(model);
-        assert!(id().columns() <= SIDE, "each band has one block");
-        for band in 0..bands(id()) {
-            let record = section.record(id(), band) as usize;
-            let first = u64::from_le_bytes(number(bytes, record)?) as usize;
-            let end = u32::from_le_bytes(number(bytes, record + 8)?) as usize;
-            let entry = index_entry(id(), plane, band, 0, end, bytes.get(first..)?.get(..end)?);
-            bytes.get_mut(record + 8..record + 16)?.copy_from_slice(&entry);
+    let sections = match &mut header.body {
+        Body::Version1(sections) => &mut sections[..],
+        Body::Version2 { section, .. } => {
+            let block = bytes.get_mut(section.index_start() as usize..)?.get_mut(10..)?;
+            let (checksum, content) = block.split_first_chunk_mut()?;
+            let mut hasher = crc32fast::Hasher::new_with_initial(crc32fast::hash(&[kind as u8, 2, 1]));
+            hasher.update(content);
+            *checksum = hasher.finalize().to_le_bytes();
+            std::slice::from_mut(section)
         }
+    };
+    for section in sections {
+        section.model_checksum = crc32fast::hash(bytes.get(section.start as usize..section.index_start() as usize)?);
     }
     bytes[..HEADER_BYTES].copy_from_slice(&header.to_bytes());
     Some(())
 }
 
-/// Which files to change, whether to repair them, a length to cut them to, and the bytes to set.
-type Change = ([bool; 2], bool, Option<u16>, Vec<(u16, u8)>);
+#[derive(Debug, Arbitrary)]
+struct Change {
+    is_version_1: bool,
+    /// Which of the two files to change.
+    files: [bool; 2],
+    is_repaired: bool,
+    cut_to: Option<u16>,
+    /// Places counted from the end, and the bytes to put there.
+    edits: Vec<(u16, u8)>,
+}
 
 libfuzzer_sys::fuzz_target!(|change: Change| {
-    let (chosen, repaired, length, edits) = change;
-    for (kind, chosen) in [Kind::Values, Kind::Distances].into_iter().zip(chosen) {
-        let mut bytes = std::fs::read(kind.path(Path::new(FIXTURE), id())).unwrap();
-        if chosen {
+    for (kind, is_changed) in Kind::BOTH.into_iter().zip(change.files) {
+        let mut bytes = std::fs::read(kind.path(&fixture(if change.is_version_1 { 1 } else { 2 }), id())).unwrap();
+        if is_changed {
             let all = bytes.len();
-            edits.iter().for_each(|&(at, byte)| bytes[usize::from(at) % all] = byte);
-            bytes.truncate(length.map_or(all, usize::from));
-            repaired.then(|| repair(&mut bytes, kind));
+            change.edits.iter().for_each(|&(at, byte)| bytes[all - 1 - usize::from(at) % all] = byte);
+            bytes.truncate(change.cut_to.map_or(all, usize::from));
+            change.is_repaired.then(|| repair(&mut bytes, kind));
         }
         std::fs::write(kind.path(&DIR, id()), bytes).unwrap();
     }
@@ -83,7 +91,7 @@ libfuzzer_sys::fuzz_target!(|change: Change| {
     for (number, (position, right)) in positions().zip(RIGHT.iter()).enumerate().step_by(7) {
         let tables = [&packed, &unpacked][number % 2];
         match tables.probe(&position) {
-            Ok(found) => assert!(found == *right || (repaired && !passed)),
+            Ok(found) => assert!(found == *right || (change.is_repaired && !passed)),
             Err(_) => assert!(!passed),
         }
         if number % 5 == 0 {

@@ -6,25 +6,22 @@
 //! let mut pits = [[0; 2]; 12];
 //! (pits[5], pits[6], pits[7]) = ([0, 1], [2, 0], [0, 1]);
 //! let boards = Boards::new(std::slice::from_ref(&pits))?;
-//! assert_eq!(boards.values(&Tables::open("../data/format-v1")?)?[0].map(|value| value.net), Some(2));
+//! assert_eq!(boards.values(&Tables::open("../data/format-v2")?)?[0].map(|value| value.net), Some(2));
 //! assert_eq!(boards.successors()[0][5].map(|next| next.won), Some(2));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 use crate::tables::Tables;
-use kauri_rules::{Board, MAX_COWRIES, MAX_SEEDS, Position, Side, Value};
-use kauri_tablebase::TableError;
+use kauri_rules::{Board, ImpossibleBoard, Position, Side, Value};
+use kauri_tablebase::{Lookup, TableError};
 use rayon::prelude::*;
 
 /// The seeds and the cowries of each pit, the mover's six first.
 pub type Pits = [[u8; 2]; 12];
 
-/// Boards looked up together. More would be little faster, and take more memory.
-const GROUP: usize = 1 << 23;
-
 /// A board that no game has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("board {index} has {seeds} seeds and {cowries} cowries; expected at most 60 seeds, and 1 to 12 cowries")]
+#[error("board {index} has {}", ImpossibleBoard { seeds: *seeds, cowries: *cowries })]
 #[non_exhaustive]
 pub struct BadBoard {
     /// Its place in the batch, from 0.
@@ -70,9 +67,8 @@ impl<'a> Boards<'a> {
     /// The boards, or the first that no game has.
     pub fn new(boards: &'a [Pits]) -> Result<Boards<'a>, BadBoard> {
         let fault = |(index, pits): (usize, &Pits)| {
-            let [seeds, cowries] = [0, 1].map(|piece| pits.iter().map(|pit| u32::from(pit[piece])).sum());
-            let is_possible = seeds <= MAX_SEEDS.into() && (1..=MAX_COWRIES.into()).contains(&cowries);
-            (!is_possible).then_some(BadBoard { index, seeds, cowries })
+            let checked = Board::checked(pits.map(|[seeds, _]| seeds), pits.map(|[_, cowries]| cowries));
+            checked.err().map(|ImpossibleBoard { seeds, cowries }| BadBoard { index, seeds, cowries })
         };
         boards.par_iter().enumerate().find_map_first(fault).map_or(Ok(Boards(boards)), Err)
     }
@@ -82,12 +78,13 @@ impl<'a> Boards<'a> {
         self.0.chunks(size).map(Boards)
     }
 
-    /// The value of each for its mover, or `None` where no table covers it. Each block is decoded once for 8 million.
+    /// The value of each for its mover, or `None` where no table covers it.
     pub fn values(self, tables: &Tables) -> Result<Vec<Option<Value>>, TableError> {
         let mut values = vec![None; self.0.len()];
-        for (boards, values) in self.0.chunks(GROUP).zip(values.chunks_mut(GROUP)) {
-            tables.files.board_values(|index| board(&boards[index]), values)?;
-        }
+        values.par_iter_mut().zip(self.0).try_for_each(|(value, pits)| {
+            *value = tables.files.board_value(&board(pits))?;
+            Ok::<_, TableError>(())
+        })?;
         Ok(values)
     }
 

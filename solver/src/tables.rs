@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 /// ```
 /// use kauri_solver::{Outcome, Position, Tables};
 ///
-/// let tables = Tables::open("../data/format-v1")?;
+/// let tables = Tables::open("../data/format-v2")?;
 /// let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
 /// let probe = tables.probe(&position)?.ok_or("no table covers it")?;
 /// assert_eq!((probe.outcome, probe.value.net, probe.distance), (Outcome::Win, 2, Some(1)));
@@ -78,7 +78,7 @@ impl Tables {
     ///
     /// ```
     /// # use kauri_solver::{Outcome, Position, Tables};
-    /// # let tables = Tables::open("../data/format-v1")?;
+    /// # let tables = Tables::open("../data/format-v2")?;
     /// # let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
     /// assert_eq!([tables.largest(2), tables.largest(12)], [Some(2), None]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -88,10 +88,10 @@ impl Tables {
     }
 
     /// Unpacks the values of the tables with up to `seeds` seeds, for the fastest probes. A missing table is an error.
-    /// That takes half a byte of memory a board: 1.2 GB for 12 cowries and 4 seeds.
+    /// That takes 0.3 bytes of memory a board: 0.7 GB for 12 cowries and 4 seeds.
     ///
     /// ```
-    /// # let tables = kauri_solver::Tables::open("../data/format-v1")?;
+    /// # let tables = kauri_solver::Tables::open("../data/format-v2")?;
     /// tables.unpack(2, 2)?;
     /// assert!(matches!(tables.unpack(2, 3), Err(kauri_solver::TableError::Missing { .. })));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -101,16 +101,16 @@ impl Tables {
     }
 
     /// Like [`unpack`](Self::unpack), with the distances too, for the fastest best moves and lines.
-    /// That takes a further byte a board.
+    /// That takes a further 0.6 bytes a board.
     pub fn unpack_with_distances(&self, cowries: u8, seeds: u8) -> Result<(), TableError> {
         self.files.unpack_with_distances(cowries, seeds)
     }
 
-    /// The value of a position, or `None` if no table covers it.
+    /// The value of a position, or `None` if no table covers it. It may take the smaller tables too.
     ///
     /// ```
     /// # use kauri_solver::{Outcome, Position, Tables};
-    /// # let tables = Tables::open("../data/format-v1")?;
+    /// # let tables = Tables::open("../data/format-v2")?;
     /// # let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
     /// let value = tables.value(&position)?.ok_or("no table covers it")?;
     /// assert_eq!(value.outcome(position.lead()), Outcome::Win);
@@ -134,7 +134,7 @@ impl Tables {
     ///
     /// ```
     /// # use kauri_solver::{Outcome, Position, Tables};
-    /// # let tables = Tables::open("../data/format-v1")?;
+    /// # let tables = Tables::open("../data/format-v2")?;
     /// # let (position, _) = Position::read("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:1,0:0,0:0,0:0,0:0 0-0 s", true)?;
     /// assert_eq!(tables.best_move(&position)?, Some("f".parse()?));
     /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -64,6 +64,7 @@ impl Report {
             BuildEvent::Replacing(fault) => {
                 self.note(&format!("{}; rebuilding the table", fault.summary()));
             }
+            BuildEvent::Upgrading(id) => self.note(&format!("{id} has an older format; rebuilding the table")),
             BuildEvent::Planned(plan) => {
                 self.bar = progress_bar(plan.tables.iter().map(|table| table.id.boards()).sum(), true);
                 self.started = Instant::now();

@@ -42,7 +42,7 @@ pub struct Args {
     /// Searches that may run at once, each with its own hash table
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=64))]
     searches: u16,
-    /// Hold the tables with up to this many seeds in memory, at 1.5 bytes a board, for many more queries a second
+    /// Hold the tables with up to this many seeds in memory, at 0.9 bytes a board, for more queries a second
     #[arg(long, value_name = "SEEDS", value_parser = clap::value_parser!(u8).range(0..=i64::from(MAX_TABLE_SEEDS)))]
     unpack: Option<u8>,
     #[command(flatten)]

@@ -56,7 +56,7 @@ fn show(id: TableId, verdict: &Verdict, depth: Depth, json: bool) -> io::Result<
         return verdict.faults.iter().try_for_each(|fault| writeln!(out, "{id}  FAULT  {}", advice::table(fault)));
     }
     let hash = match verdict.hash {
-        None => "value counts; there are no distances",
+        None => "values; there are no distances",
         Some(_) if verdict.published => "published hash",
         Some(_) => "no published hash to compare",
     };

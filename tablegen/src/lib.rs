@@ -7,6 +7,7 @@ mod error;
 mod mpi;
 mod published;
 mod retro;
+mod rows;
 mod verify;
 
 pub use build::{BuildEvent, BuildOptions, Forecast, Plan, build, plan};

@@ -212,7 +212,7 @@ fn a_checkpoint_made_with_more_memory_resumes_with_less() {
 
 #[test]
 fn a_file_that_is_damaged_while_it_is_written_is_not_published() {
-    for (extension, at) in [("distances-part", 0.9), ("values-part", 0.99)] {
+    for (extension, at) in [("passes-part", 0.8), ("distances-part", 0.94), ("values-part", 0.99)] {
         let dir = tempfile::tempdir().unwrap();
         let options = options(dir.path());
         let mut is_damaged = false;
@@ -246,8 +246,7 @@ fn copy_all(from: &Path, to: &Path) {
 #[test]
 fn a_damaged_checkpoint_is_dropped() {
     let reference = built(|_| {}, 1);
-    for (name, place) in
-        [("checkpoint", -1), ("checkpoint", -20), ("checkpoint", 90_000), ("distances-part", 50_000isize)]
+    for (name, place) in [("checkpoint", -1), ("checkpoint", -20), ("checkpoint", 90_000), ("passes-part", 50_000isize)]
     {
         let dir = tempfile::tempdir().unwrap();
         interrupt(dir.path(), 0.9, false);

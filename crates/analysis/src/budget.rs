@@ -10,6 +10,10 @@ use kauri_tablebase::{Lookup, TableError};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+/// What a probe costs in nodes: of the current format, and of format version 1.
+const QUICK_PROBE: u64 = 8;
+const SLOW_PROBE: u64 = 256;
+
 /// What one search may read and spend. The first table error ends it.
 pub struct Budget<'a> {
     host: &'a dyn Host,
@@ -48,9 +52,7 @@ impl<'a> Budget<'a> {
             return Ok(false);
         };
         let Some(best) = self.tables.probe(&position)? else { return Ok(false) };
-        Ok(best.distance.is_some()
-            && self.tables.move_value(Side::South, &sowing)? == Some(best.value)
-            && self.tables.move_distance(&sowing)? == best.distance)
+        Ok(best.distance.is_some() && self.tables.probe_move(&position, &sowing)? == Some(best))
     }
 }
 
@@ -64,6 +66,10 @@ impl Endgames for Budget<'_> {
             Some(value) => Some(value.outcome(node.lead())),
             None => self.book.entry(node).map(|entry| entry.outcome),
         }
+    }
+
+    fn probe_effort(&self, cowries: u8) -> u64 {
+        if self.tables.is_quick(cowries) { QUICK_PROBE } else { SLOW_PROBE }
     }
 
     fn value(&self, node: &Node) -> Option<Value> {

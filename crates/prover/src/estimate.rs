@@ -127,7 +127,9 @@ impl<S: ProofStore> Worker<'_, S> {
         let store = self.store;
         let start = self.effort;
         let key = store.key(node);
-        let probed = |worker: &mut Self| (depth > 3 && worker.shared.covers(node)).then(|| worker.probe(node))?;
+        let is_worth_a_probe = depth > self.shared.probe_effort.ilog2() / 2;
+        let probed =
+            |worker: &mut Self| (is_worth_a_probe && worker.shared.covers(node)).then(|| worker.probe(node))?;
         if let Some(proof) = store.proof(&key).or_else(|| probed(self)) {
             return Some(certain(proof.outcome()));
         }

@@ -12,6 +12,11 @@ pub trait Endgames: Sync {
     /// The result for the player to move; `None` if it is missing or cannot be read.
     fn outcome(&self, node: &Node) -> Option<Outcome>;
 
+    /// About what looking up a board with this many cowries costs, in nodes.
+    fn probe_effort(&self, _cowries: u8) -> u64 {
+        1
+    }
+
     /// The value of a covered board.
     fn value(&self, _: &Node) -> Option<Value> {
         None

@@ -18,8 +18,9 @@ const KNEE: f32 = 7.0;
 /// every move must be proved anyway, so changing gains little.
 const PATIENCE: f32 = 1.2;
 const LOSING_PATIENCE: f32 = 4.0;
-/// A covered node is probed if the logarithm of its guessed work is above this, and searched otherwise.
-const WORTH_A_PROBE: f32 = 3.5;
+/// A covered node is probed if the logarithm of its guessed work is at most this far below that of a probe's, and
+/// searched otherwise.
+const PROBE_ALLOWANCE: f32 = 1.35;
 /// Cheaper nodes are not marked for other threads.
 const WORTH_A_MARK: f32 = 16.0;
 /// No cost is greater.
@@ -230,7 +231,8 @@ impl<S: ProofStore> Worker<'_, S> {
         let node = key.as_ref();
         if shared.covers(node) {
             let guess = shared.guess(node);
-            if (self.path.is_empty() || guess.is_ok_and(|guess| guess.win.min(guess.loss) > WORTH_A_PROBE))
+            let worth_a_probe = (shared.probe_effort as f32).ln() - PROBE_ALLOWANCE;
+            if (self.path.is_empty() || guess.is_ok_and(|guess| guess.win.min(guess.loss) > worth_a_probe))
                 && let Some(proof) = self.probe(node)
             {
                 return State::Proved(proof);

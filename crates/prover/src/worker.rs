@@ -11,8 +11,6 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 
 /// Effort between two looks at the clock.
 const POLL: u64 = 256;
-/// What a table probe costs, in nodes.
-const PROBE_EFFORT: u64 = 128;
 const MARK_BITS: u32 = 14;
 
 /// What the threads of one search share, apart from the store.
@@ -22,6 +20,8 @@ pub struct Shared<'a> {
     pub threads: usize,
     /// Bit *s* says that a table covers *s* seeds.
     covered: u64,
+    /// What a table probe costs, in nodes.
+    pub probe_effort: u64,
     net: &'static Net,
     nodes: AtomicU64,
     /// Tells the helper threads that their round is over.
@@ -46,6 +46,7 @@ impl<'a> Shared<'a> {
             clock,
             threads,
             covered,
+            probe_effort: tables.probe_effort(cowries),
             net: Net::built_in(),
             nodes: 0.into(),
             round_over: false.into(),
@@ -158,10 +159,10 @@ impl<'a, S: ProofStore> Worker<'a, S> {
 
     /// Reads a covered node's result from its table.
     pub fn probe(&mut self, node: &Node) -> Option<Proof> {
-        self.effort += PROBE_EFFORT;
+        self.effort += self.shared.probe_effort;
         let proof = Proof::by_table(node, self.shared.tables);
         // A table that cannot be read is expected to stop the clock.
         self.paused |= proof.is_none() && self.shared.over();
-        proof.inspect(|proof| self.store.keep(proof, PROBE_EFFORT))
+        proof.inspect(|proof| self.store.keep(proof, self.shared.probe_effort))
     }
 }

@@ -58,6 +58,16 @@ pub struct Board {
     cowries: [u64; 2],
 }
 
+/// The pieces of a board that no game has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{seeds} seeds and {cowries} cowries; expected at most 60 seeds, and 1 to 12 cowries")]
+pub struct ImpossibleBoard {
+    /// Its seeds.
+    pub seeds: u32,
+    /// Its cowries.
+    pub cowries: u32,
+}
+
 /// What one move did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sown {
@@ -87,6 +97,15 @@ impl Board {
     #[inline]
     pub const fn new(seeds: [u8; 12], cowries: [u8; 12]) -> Board {
         Board { seeds: pack(seeds), cowries: pack(cowries) }
+    }
+
+    /// A board from counts that may be anything.
+    #[inline]
+    pub fn checked(seeds: [u8; 12], cowries: [u8; 12]) -> Result<Board, ImpossibleBoard> {
+        let count = |pits: [u8; 12]| pits.into_iter().map(u32::from).sum();
+        let counts = ImpossibleBoard { seeds: count(seeds), cowries: count(cowries) };
+        let is_possible = counts.seeds <= MAX_SEEDS.into() && (1..=MAX_COWRIES.into()).contains(&counts.cowries);
+        if is_possible { Ok(Board::new(seeds, cowries)) } else { Err(counts) }
     }
 
     /// The seeds in each pit.

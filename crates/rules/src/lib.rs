@@ -12,7 +12,7 @@ mod text;
 mod value;
 
 pub use bits::set_bits;
-pub use board::{Board, MAX_COWRIES, MAX_SEEDS, Sown};
+pub use board::{Board, ImpossibleBoard, MAX_COWRIES, MAX_SEEDS, Sown};
 pub use error::{Field, IllegalMove, LineError, ParseError};
 pub use perft::perft;
 pub use pit::{Move, Side};

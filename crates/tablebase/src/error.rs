@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 /// ```
 /// use kauri_tablebase::{Lookup, TableError, Tablebase};
 ///
-/// let error = Tablebase::open("../../data/format-v1")?.require_values(12, 4).unwrap_err();
+/// let error = Tablebase::open("../../data/format-v2")?.require_values(12, 4).unwrap_err();
 /// assert!(matches!(error, TableError::Missing { cowries: 12, seeds: 0, .. }));
 /// # Ok::<(), TableError>(())
 /// ```
@@ -152,6 +152,10 @@ pub enum FileFault {
 }
 
 impl FileFault {
+    pub(crate) fn contradictory_header() -> FileFault {
+        FileFault::Damaged("the fields of its header contradict each other".into())
+    }
+
     /// The error for the file at `path`, which should hold part of table `id`.
     pub fn at(self, path: &Path, id: TableId) -> TableError {
         let path = path.to_owned();

@@ -3,6 +3,7 @@
 //! A table is a grid: a row for each layout of the cowries, a column for each layout of the seeds.
 //! Layouts are numbered in lexicographic order of their pit counts, read in a fixed order of pits.
 
+use crate::error::TableError;
 use kauri_rules::{Board, MAX_COWRIES, Outcome, Position, Side, Value};
 
 /// The most seeds a table can have.
@@ -65,41 +66,47 @@ impl Order {
         pits
     }
 
-    /// For `count` layouts from `first` on, at most 64: the two that each is predicted from.
-    ///
-    /// Layouts are named by their place in the run, from 1; 0 is none. A parent has one piece one
-    /// place further on in the order, and the nearest two within the run are taken. Failing those,
-    /// the first is the layout before, and the second is the first's first.
-    #[cfg(feature = "files")]
-    pub(crate) fn parents(&self, pieces: u8, first: usize, count: usize) -> [[u8; 2]; 64] {
+    /// The layouts of `pieces` pieces from the one with this number on.
+    pub(crate) fn layouts_from(&self, pieces: u8, first: usize) -> impl Iterator<Item = Layout> {
         let pits = self.unrank(pieces, first);
-        let mut places = self.0.map(|pit| pits[pit]);
-        let mut parents = [[0; 2]; 64];
-        for at in 0..count {
-            let mut found = 0;
-            let mut rest = 0;
-            for place in (0..11).rev() {
-                rest += usize::from(places[place + 1]);
-                let back = WAYS[11 - place][rest] as usize;
-                if back > at || found == 2 {
-                    break;
-                } else if places[place] > 0 {
-                    parents[at][found] = (at + 1 - back) as u8;
-                    found += 1;
-                }
-            }
-            if found == 0 {
-                parents[at][0] = at as u8;
-            }
-            if found < 2 && at > 0 {
-                parents[at][1] = parents[usize::from(parents[at][0]) - 1][0];
-            }
-            if let Some(last) = places.iter().rposition(|&held| held > 0).filter(|&last| last > 0) {
-                places[last - 1] += 1;
-                places[11] = std::mem::take(&mut places[last]) - 1;
-            }
-        }
-        parents
+        std::iter::successors(Some(Layout(self.0.map(|pit| pits[pit]))), Layout::next)
+    }
+
+    /// The pieces of a layout that lie in the mover's pits.
+    pub(crate) fn movers_pieces(&self, layout: &Layout) -> u8 {
+        self.0.iter().zip(layout.0).filter(|&(&pit, _)| pit < 6).map(|(_, pieces)| pieces).sum()
+    }
+}
+
+/// The pieces at each place of an [`Order`].
+pub(crate) struct Layout(pub [u8; 12]);
+
+/// An earlier layout that differs from another by one piece, which has moved one place on.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    /// The place that the piece has left.
+    pub place: usize,
+    /// By how much its number is lower.
+    pub back: usize,
+}
+
+impl Layout {
+    fn next(&self) -> Option<Layout> {
+        let mut places = self.0;
+        let last = places.iter().rposition(|&held| held > 0).filter(|&last| last > 0)?;
+        places[last - 1] += 1;
+        places[11] = std::mem::take(&mut places[last]) - 1;
+        Some(Layout(places))
+    }
+
+    /// The neighbours that are at most `reach` back, nearest first.
+    pub fn neighbours(&self, reach: usize) -> impl Iterator<Item = Neighbour> {
+        let mut later_pieces = 0;
+        let of_place = move |place: usize| {
+            later_pieces += usize::from(self.0[place + 1]);
+            Neighbour { place, back: WAYS[11 - place][later_pieces] as usize }
+        };
+        (0..11).rev().map(of_place).take_while(move |near| near.back <= reach).filter(|near| self.0[near.place] > 0)
     }
 }
 
@@ -125,6 +132,12 @@ impl TableId {
     /// The tables that captures lead into, fewest seeds first.
     pub fn lower(self) -> impl Iterator<Item = TableId> {
         (0..self.seeds).map(move |seeds| TableId { seeds, ..self })
+    }
+
+    /// The tables with these cowries, from 0 seeds up to `seeds`.
+    pub(crate) fn up_to(cowries: u8, seeds: u8) -> Result<impl Iterator<Item = TableId>, TableError> {
+        let top = TableId::new(cowries, seeds).ok_or(TableError::OutOfRange { cowries, seeds })?;
+        Ok(top.lower().chain([top]))
     }
 
     /// The place of this table in [`all`](Self::all).
@@ -173,6 +186,12 @@ impl TableId {
     #[inline]
     pub fn value(self, number: u8) -> Value {
         Value { net: (number & !1) as i8 - self.seeds as i8, tiebreak: Outcome::win_if(number & 1 == 1) }
+    }
+
+    /// Whether the value with this number favours the mover.
+    #[inline]
+    pub fn is_favourable(self, number: u8) -> bool {
+        number > self.seeds
     }
 
     /// The board at a row and column.
@@ -228,22 +247,21 @@ mod tests {
     }
 
     #[test]
-    fn parents_equal_those_found_by_moving_pieces() {
-        for (order, pieces) in [(ROWS, 12), (ROWS, 3), (COLUMNS, 4), (COLUMNS, 0)] {
-            for first in (0..layouts(pieces)).step_by(64).step_by(if pieces == 12 { 37 } else { 1 }) {
-                let count = (layouts(pieces) - first).min(64);
-                let parents = order.parents(pieces, first, count);
-                for at in 1..count {
-                    let pits = order.unrank(pieces, first + at);
-                    let mut moved = (0..11).rev().filter(|&place| pits[order.0[place]] > 0).filter_map(|place| {
-                        let mut pits = pits;
-                        pits[order.0[place]] -= 1;
-                        pits[order.0[place + 1]] += 1;
-                        order.rank(&pits).checked_sub(first).map(|at| at as u8 + 1)
-                    });
-                    let nearest = moved.next().unwrap_or(at as u8);
-                    assert_eq!(parents[at], [nearest, moved.next().unwrap_or(parents[usize::from(nearest) - 1][0])]);
-                }
+    fn neighbours_equal_those_found_by_moving_pieces() {
+        for (order, pieces, first) in [(ROWS, 12, 700_000), (ROWS, 3, 0), (COLUMNS, 4, 0), (COLUMNS, 0, 0)] {
+            let walked: Vec<Layout> = order.layouts_from(pieces, first).take(5000).collect();
+            assert_eq!(walked.len(), (layouts(pieces) - first).min(5000));
+            for (layout, rank) in walked.iter().zip(first..) {
+                let pits = order.unrank(pieces, rank);
+                assert_eq!(order.movers_pieces(layout), pits[..6].iter().sum::<u8>());
+                let moved = (0..11).rev().filter(|&place| pits[order.0[place]] > 0).map(|place| {
+                    let mut pits = pits;
+                    pits[order.0[place]] -= 1;
+                    pits[order.0[place + 1]] += 1;
+                    (place, rank - order.rank(&pits))
+                });
+                let found = layout.neighbours(100).map(|near| (near.place, near.back));
+                assert!(found.eq(moved.filter(|&(_, back)| back <= 100)), "{rank}");
             }
         }
     }

@@ -16,6 +16,15 @@ pub struct Probe {
     pub distance: Option<u16>,
 }
 
+/// What the tables say of a board, for its mover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The net and the tie-break.
+    pub value: Value,
+    /// Sowings to the next capture; `None` if a file that this takes is missing.
+    pub distance: Option<u16>,
+}
+
 /// A set of endgame tables. Every call gives `None` where a table is missing, and an error where one is damaged.
 pub trait Lookup: Sync {
     /// Whether there are values for boards with this many cowries and seeds. Damaged ones count.
@@ -27,8 +36,13 @@ pub trait Lookup: Sync {
     /// The value of any board for its mover, who may have to pass.
     fn board_value(&self, board: &Board) -> Result<Option<Value>, TableError>;
 
-    /// The distance of a board that has this value.
-    fn board_distance(&self, board: &Board, value: Value) -> Result<Option<u16>, TableError>;
+    /// The same with its distance.
+    fn board_entry(&self, board: &Board) -> Result<Option<Entry>, TableError>;
+
+    /// Whether the values for this many cowries that have been met are quick to look up. Format version 1 is not.
+    fn is_quick(&self, _cowries: u8) -> bool {
+        true
+    }
 
     /// The most seeds of any table for this many cowries.
     fn largest(&self, cowries: u8) -> Option<u8> {
@@ -48,47 +62,54 @@ pub trait Lookup: Sync {
 
     /// The value and distance of a position.
     fn probe(&self, position: &Position) -> Result<Option<Probe>, TableError> {
-        let Some(value) = self.value(position)? else { return Ok(None) };
-        let distance = self.board_distance(&position.board(), value)?;
+        let Some(Entry { value, distance }) = self.board_entry(&position.board())? else { return Ok(None) };
         Ok(Some(Probe { outcome: value.outcome(position.lead()), value, distance }))
     }
 
     /// The value of a move for the player who makes it, its own captures included.
     fn move_value(&self, mover: Side, sowing: &Sowing) -> Result<Option<Value>, TableError> {
-        let next = self.value(&sowing.position)?;
-        let next = next.map(|value| if sowing.position.to_move() == mover { value } else { value.reversed() });
-        Ok(next.map(|value| Value { net: value.net + sowing.won as i8 - sowing.given as i8, ..value }))
-    }
-
-    /// The distance of a move that has a value: 1 for a capture, else one more than the next position's.
-    fn move_distance(&self, sowing: &Sowing) -> Result<Option<u16>, TableError> {
-        if sowing.captures() {
-            return Ok(Some(1));
-        }
-        Ok(self.probe(&sowing.position)?.and_then(|probe| probe.distance).map(|distance| distance + 1))
+        Ok(self.value(&sowing.position)?.map(|next| value_of_move(mover, sowing, next)))
     }
 
     /// The value and distance of a move from `position`, for the player who makes it.
     fn probe_move(&self, position: &Position, sowing: &Sowing) -> Result<Option<Probe>, TableError> {
-        let Some(value) = self.move_value(position.to_move(), sowing)? else { return Ok(None) };
-        Ok(Some(Probe { outcome: value.outcome(position.lead()), value, distance: self.move_distance(sowing)? }))
+        let next = match sowing.captures() {
+            true => self.value(&sowing.position)?.map(|value| Entry { value, distance: Some(0) }),
+            false => self.board_entry(&sowing.position.board())?,
+        };
+        Ok(next.map(|next| {
+            let value = value_of_move(position.to_move(), sowing, next.value);
+            Probe { outcome: value.outcome(position.lead()), value, distance: next.distance.map(|rest| rest + 1) }
+        }))
     }
 
-    /// A move that keeps both the value and the distance.
+    /// The first move that keeps both the value and the distance.
     fn best_move(&self, position: &Position) -> Result<Option<Move>, TableError> {
-        let Some(Probe { value, distance: Some(distance), .. }) = self.probe(position)? else {
-            return Ok(None);
-        };
-        // A distance takes several blocks to look up, so it is asked only of the moves that keep the value.
-        for (played, sowing) in position.sowings().filter(|(_, sowing)| distance == 1 || !sowing.captures()) {
-            if self.move_value(position.to_move(), &sowing)? == Some(value)
-                && self.move_distance(&sowing)? == Some(distance)
-            {
+        let Some(own @ Probe { distance: Some(distance), .. }) = self.probe(position)? else { return Ok(None) };
+        let mut candidates = position.sowings().filter(|(_, sowing)| distance == 1 || !sowing.captures()).peekable();
+        let mut is_any_unknown = false;
+        while let Some((played, sowing)) = candidates.next() {
+            // One of them does, so if all others do not, the last needs no look-up.
+            if candidates.peek().is_none() && !is_any_unknown {
                 return Ok(Some(played));
+            }
+            match self.move_value(position.to_move(), &sowing)? {
+                Some(value) if value != own.value => {}
+                Some(_) => match self.probe_move(position, &sowing)? {
+                    Some(probe) if probe == own => return Ok(Some(played)),
+                    probe => is_any_unknown |= probe.is_none_or(|probe| probe.distance.is_none()),
+                },
+                None => is_any_unknown = true,
             }
         }
         Ok(None)
     }
+}
+
+/// The value of a move for the player who makes it, from that of the position it leads to.
+fn value_of_move(mover: Side, sowing: &Sowing, next: Value) -> Value {
+    let value = if sowing.position.to_move() == mover { next } else { next.reversed() };
+    Value { net: value.net + sowing.won as i8 - sowing.given as i8, ..value }
 }
 
 /// No tables at all.
@@ -108,7 +129,7 @@ impl Lookup for NoTables {
         Ok(None)
     }
 
-    fn board_distance(&self, _: &Board, _: Value) -> Result<Option<u16>, TableError> {
+    fn board_entry(&self, _: &Board) -> Result<Option<Entry>, TableError> {
         Ok(None)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::BuildOptions;
 use crate::retro::Sharding;
-use kauri_tablebase::{HEADER_BYTES, MAX_TABLE_SEEDS, TableId, bands, record_bytes};
+use kauri_tablebase::{MAX_TABLE_SEEDS, TableId, overhead_bytes};
 use std::time::Duration;
 
 /// The program, its libraries, models and buffers.
@@ -16,8 +16,10 @@ const FRONTIER_BYTES_A_BOARD: f64 = 0.17;
 /// With counts in place of states: the next frontier as a log, by seeds. Distances shrink as seeds grow, so frontiers swell.
 const LOG_BYTES_A_BOARD: [f64; MAX_TABLE_SEEDS as usize + 1] =
     [0.03, 0.03, 0.03, 0.03, 0.03, 0.044, 0.056, 0.068, 0.08, 0.092, 0.104];
-/// The scratch files then, and the time against that with states.
-const SPOOL_BYTES_A_BOARD: f64 = 0.8;
+/// The scratch files with the distances of the passes, and with the lower tables.
+const KEPT_BYTES_A_BOARD: f64 = 0.44;
+/// The further scratch files with counts, and the time against that with states.
+const SPOOL_BYTES_A_BOARD: f64 = 0.7;
 const SPOOLED_SLOWDOWN: f64 = 2.0;
 /// A round of this many updates a board holds almost any frontier's, which is the fastest.
 const ROUND_UPDATES_A_BOARD: f64 = 0.04;
@@ -57,6 +59,10 @@ pub struct Forecast {
     pub(super) round: usize,
 }
 
+fn scratch_bytes_a_board(spooled: bool) -> f64 {
+    KEPT_BYTES_A_BOARD + if spooled { SPOOL_BYTES_A_BOARD } else { 0.0 }
+}
+
 impl Forecast {
     pub(super) fn new(id: TableId, options: &BuildOptions, threads: usize, ranks: usize, cap: Option<u64>) -> Forecast {
         let [bytes, spooled] = [false, true].map(|spooled| Forecast::of(id, options, (threads, ranks), cap, spooled));
@@ -66,9 +72,15 @@ impl Forecast {
         if id.seeds() > 0 && (is_needed || options.spooled) { spooled } else { bytes }
     }
 
+    /// The disk space that it takes at its peak, beyond its finished files.
+    pub(super) fn further_disk(&self) -> u64 {
+        // The logs are gone before the files are written, and are larger.
+        self.scratch.saturating_sub(if self.spooled { self.disk } else { 0 })
+    }
+
     pub(super) fn forgo_checkpoints(&mut self) {
         self.has_room_for_checkpoints = false;
-        self.scratch = if self.spooled { (SPOOL_BYTES_A_BOARD * self.id.boards() as f64) as u64 } else { 0 };
+        self.scratch = (scratch_bytes_a_board(self.spooled) * self.id.boards() as f64) as u64;
     }
 
     pub(super) fn of(
@@ -87,9 +99,8 @@ impl Forecast {
 
         let edges = held / id.columns() as f64 * (8.0 * (UPDATES_A_BOARD * (seeds + 1.0) + 3.5) + 8.0);
         let captures = 3000.0 * seeds * id.columns() as f64 / 4.0;
-        let each_thread = 3.0 * sharding.run_boards() as f64
-            + 100.0 * sharding.shards() as f64
-            + 128.0 * f64::from(id.values()).powi(4);
+        let model_counts = 700.0 * f64::from(id.values()).powi(3) + 1.7e6;
+        let each_thread = 3.0 * sharding.boards(0) as f64 + 100.0 * sharding.shards() as f64 + model_counts;
         let fixed = FIXED_BYTES + if ranks > 1 { MPI_BYTES } else { 0.0 } + captures + threads * each_thread;
         let needed = edges
             + fixed
@@ -113,13 +124,12 @@ impl Forecast {
         let checkpoints = |time| if time >= options.checkpoint_after { 2.0 * CHECKPOINT_BYTES_A_BOARD } else { 0.0 };
         let time = Duration::from_secs_f64(boards * pace * 1e-9 / (threads * ranks as f64));
         let bits = BITS_A_BOARD[usize::from(id.seeds())];
-        let indexes = (seeds + 2.0) * (bands(id) * record_bytes(id)) as f64;
         Forecast {
             id,
             memory: (needed + round * bytes_a_round_update) as u64,
-            disk: (boards * bits / 8.0 + indexes) as u64 + 2 * HEADER_BYTES as u64,
+            disk: (boards * bits / 8.0) as u64 + 2 * overhead_bytes(id),
             // The old checkpoint stays until the new one is whole.
-            scratch: (boards * (checkpoints(time) + if spooled { SPOOL_BYTES_A_BOARD } else { 0.0 })) as u64,
+            scratch: (boards * (checkpoints(time) + scratch_bytes_a_board(spooled))) as u64,
             spooled,
             has_room_for_checkpoints: true,
             traffic: (4.0 * UPDATES_A_BOARD * boards * away) as u64,

@@ -1,27 +1,31 @@
 //! Bringing a directory of tables up to date.
 
 mod checkpoint;
+mod distances;
+mod files;
 mod forecast;
 mod lock;
+mod lower;
 mod nibbles;
 mod output;
+mod pieces;
 mod scratch;
-mod section;
 mod spool;
 mod spooled;
 mod store;
 mod table;
+mod watch;
 
 pub use forecast::Forecast;
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
 use crate::retro::{Executor, Kernel};
-use crate::verify;
+use crate::verify::Files;
 use kauri_system::free_memory;
 use kauri_tablebase::{Kind, TableError, TableFile, TableId};
 use lock::BuildLock;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, atomic::AtomicBool};
 use std::time::Duration;
 
@@ -74,6 +78,8 @@ pub enum BuildEvent<'a> {
     Skipped(TableId),
     /// A table is faulty and will be replaced.
     Replacing(&'a TableError),
+    /// A table is sound but of an older format, and will be replaced.
+    Upgrading(TableId),
     /// These tables will be built.
     Planned(&'a Plan),
     /// A table goes on from a checkpoint, with this share of its work done.
@@ -125,7 +131,7 @@ impl Plan {
             dir: options.dir.clone(),
         };
         let room = plan.disk_available.map_or(u64::MAX, |free| free.saturating_sub(plan.disk()));
-        plan.tables.iter_mut().filter(|table| table.scratch > room).for_each(Forecast::forgo_checkpoints);
+        plan.tables.iter_mut().filter(|table| table.further_disk() > room).for_each(Forecast::forgo_checkpoints);
         plan
     }
 
@@ -139,7 +145,7 @@ impl Plan {
         self.tables.iter().map(|table| table.disk).sum()
     }
 
-    /// The further disk space needed while building.
+    /// The most that scratch files and checkpoints take at any time.
     pub fn scratch(&self) -> u64 {
         self.tables.iter().map(|table| table.scratch).max().unwrap_or(0)
     }
@@ -152,7 +158,7 @@ impl Plan {
         {
             return Err(BuildError::Memory { id: table.id, needed: table.memory, available });
         }
-        let needed = self.disk() + self.scratch();
+        let needed = self.disk() + self.tables.iter().map(Forecast::further_disk).max().unwrap_or(0);
         match self.disk_available.filter(|&available| needed > available) {
             Some(available) => Err(BuildError::Disk { dir: self.dir.clone(), needed, available }),
             None => Ok(()),
@@ -163,29 +169,35 @@ impl Plan {
 /// Forecasts a build on `ranks` ranks of this many threads, with `neighbours` of them on each machine like this one.
 /// It reads headers only, and writes nothing.
 pub fn plan(options: &BuildOptions, threads: usize, ranks: usize, neighbours: usize) -> Plan {
-    let missing: Vec<TableId> = options.tables().filter(|&id| verify::open_pair(&options.dir, id).is_err()).collect();
+    let is_done = |id: &TableId| Files::open(&options.dir, *id).is_ok_and(|files| files.are_current());
+    let missing: Vec<TableId> = options.tables().filter(|id| !is_done(id)).collect();
     Plan::new(options, &missing, threads, ranks, neighbours)
 }
 
-/// The tables that are missing or faulty, and the faults.
-fn survey(options: &BuildOptions, pool: &rayon::ThreadPool) -> Result<Vec<(TableId, Option<TableError>)>, BuildError> {
-    let mut wanted = Vec::new();
-    for id in options.tables() {
-        for kind in [Kind::Values, Kind::Distances] {
-            // What cannot be read, is something else, or comes from a later program may well be sound.
-            if let Err(error @ (TableError::Io { .. } | TableError::Foreign { .. } | TableError::Newer { .. })) =
-                TableFile::open(&options.dir, id, kind)
-            {
-                return Err(error.into());
-            }
-        }
-        match pool.install(|| verify::check_files(&options.dir, id)) {
-            Ok(()) => {}
-            Err(TableError::Missing { .. }) if !Kind::Values.path(&options.dir, id).exists() => wanted.push((id, None)),
-            Err(fault) => wanted.push((id, Some(fault))),
+/// How a table is found.
+enum Condition {
+    Sound,
+    /// Sound, but of an older format.
+    Outdated,
+    Missing,
+    Faulty(TableError),
+}
+
+fn condition(dir: &Path, id: TableId) -> Result<Condition, TableError> {
+    for kind in Kind::BOTH {
+        // What cannot be read, is something else, or comes from a later program may well be sound.
+        if let Err(error @ (TableError::Io { .. } | TableError::Foreign { .. } | TableError::Newer { .. })) =
+            TableFile::open(dir, id, kind)
+        {
+            return Err(error);
         }
     }
-    Ok(wanted)
+    Ok(match Files::open(dir, id).and_then(|files| files.check_checksums().map(|()| files)) {
+        Ok(files) if files.are_current() => Condition::Sound,
+        Ok(_) => Condition::Outdated,
+        Err(TableError::Missing { .. }) if !Kind::Values.path(dir, id).exists() => Condition::Missing,
+        Err(fault) => Condition::Faulty(fault),
+    })
 }
 
 /// Takes the directory if there is work to do in it, and says what that is.
@@ -194,27 +206,40 @@ fn prepare(
     pool: &rayon::ThreadPool,
     report: &mut dyn FnMut(BuildEvent),
 ) -> Result<(Option<BuildLock>, Vec<TableId>), BuildError> {
-    let (lock, wanted) = match BuildLock::acquire(&options.dir, &options.stop, &mut || report(BuildEvent::Waiting)) {
-        Ok(lock) => (Some(lock), survey(options, pool)?),
+    let survey = || -> Result<Vec<Condition>, TableError> {
+        pool.install(|| options.tables().map(|id| condition(&options.dir, id)).collect())
+    };
+    let is_usable = |condition: &Condition| matches!(condition, Condition::Sound | Condition::Outdated);
+    let lock = match BuildLock::acquire(&options.dir, &options.stop, &mut || report(BuildEvent::Waiting)) {
+        Ok(lock) => lock,
         // A read-only directory is fine if it has everything.
         Err(BuildError::Write { .. } | BuildError::Lock { .. })
-            if survey(options, pool).is_ok_and(|wanted| wanted.is_empty()) =>
+            if survey().is_ok_and(|all| all.iter().all(is_usable)) =>
         {
-            (None, Vec::new())
+            options.tables().for_each(|id| report(BuildEvent::Skipped(id)));
+            return Ok((None, Vec::new()));
         }
         Err(error) => return Err(error),
     };
-    for id in options.tables() {
-        match wanted.iter().find(|(wanted, _)| *wanted == id) {
-            None => report(BuildEvent::Skipped(id)),
-            Some((_, Some(fault))) => report(BuildEvent::Replacing(fault)),
-            Some((_, None)) => {}
+    let mut wanted = Vec::new();
+    for (id, condition) in options.tables().zip(survey()?) {
+        match condition {
+            Condition::Sound => {
+                // A build that was killed just after it published the table has left its checkpoint.
+                scratch::Scratch::new(&options.dir, id).clear();
+                report(BuildEvent::Skipped(id));
+                continue;
+            }
+            Condition::Outdated => report(BuildEvent::Upgrading(id)),
+            Condition::Missing => {}
+            Condition::Faulty(fault) => report(BuildEvent::Replacing(&fault)),
         }
+        wanted.push(id);
     }
-    Ok((lock, wanted.into_iter().map(|(id, _)| id).collect()))
+    Ok((Some(lock), wanted))
 }
 
-/// Builds every table up to `options.top` that is missing or faulty. All ranks call it together.
+/// Builds every table up to `options.top` that is missing, faulty or of an older format. All ranks call it together.
 ///
 /// After an error on a cluster the caller must end the whole job: other ranks may be waiting.
 pub fn build(

@@ -28,14 +28,16 @@ impl Sink {
     }
 
     /// Sends what is written on its way to the disk, and frees the system's copy of what has arrived.
-    pub fn drain(&self) {
+    fn drain(&self) {
         kauri_system::drop_cache(&self.file);
     }
 }
 
 pub struct Output<'a> {
     sink: Sink,
-    executor: Executor<'a>,
+    pub executor: Executor<'a>,
+    /// Set for a file that is seldom read. Filling the system's cache with that is slower than the disk.
+    pub avoids_cache: bool,
     /// Where the next part goes. All ranks agree on it.
     pub end: u64,
 }
@@ -49,7 +51,7 @@ impl<'a> Output<'a> {
         }
         executor.cluster.barrier();
         let file = File::options().write(true).open(&path).map_err(writing(&path))?;
-        Ok(Output { sink: Sink { file, path }, executor, end: length })
+        Ok(Output { sink: Sink { file, path }, executor, avoids_cache: false, end: length })
     }
 
     /// Writes bytes that all ranks have, once.
@@ -75,6 +77,9 @@ impl<'a> Output<'a> {
         let all = WAVE * threads * cluster.ranks();
         let mut waves = shards.chunks_mut(each);
         let mut write = |wave: Vec<(&Shard, u64, Packed<T>)>| {
+            if self.avoids_cache {
+                self.sink.drain();
+            }
             wave.into_iter().try_for_each(|(shard, offset, (bytes, rest))| {
                 self.sink.write_at(offset, &bytes)?;
                 placed(&self.sink, shard, offset, rest)

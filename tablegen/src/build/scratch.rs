@@ -31,6 +31,11 @@ impl Scratch {
         kind.path(&self.dir, self.id).with_extension(["values-part", "distances-part"][kind as usize])
     }
 
+    /// The distances that the passes have found so far.
+    pub fn distances(&self) -> PathBuf {
+        self.dir.join(format!("{}.passes-part", self.id))
+    }
+
     /// A file that is of no use once its build has ended.
     pub fn spool(&self, name: &str) -> PathBuf {
         self.dir.join(format!("{}.{name}.{SPOOL}", self.id))
@@ -65,9 +70,9 @@ impl Scratch {
     /// Removes what a later build cannot go on from. What cannot be removed now is tried again then.
     pub fn sweep(&self) {
         self.keep_only(self.latest());
-        let _ = fs::remove_file(self.table_file(Kind::Values));
+        Kind::BOTH.into_iter().for_each(|kind| drop(fs::remove_file(self.table_file(kind))));
         if self.latest().is_none() {
-            let _ = fs::remove_file(self.table_file(Kind::Distances));
+            let _ = fs::remove_file(self.distances());
         }
     }
 
@@ -81,10 +86,7 @@ impl Scratch {
 /// [`Scratch::sweep`] for all tables, when no build is running.
 pub fn sweep_all(tables: &Path) {
     listed(&tables.join(FOLDER), SPOOL).for_each(|path| drop(fs::remove_file(path)));
-    for scratch in TableId::all().map(|id| Scratch::new(tables, id)) {
-        // A checkpoint's distances are gone once they have been published.
-        if scratch.table_file(Kind::Distances).exists() { scratch.sweep() } else { scratch.clear() }
-    }
+    TableId::all().for_each(|id| Scratch::new(tables, id).sweep());
 }
 
 /// The size of the unfinished files, which a build reuses or removes.

@@ -7,14 +7,57 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use zstd::zstd_safe::{CParameter, ParamSwitch};
 
 const BUFFER_BYTES: usize = 256 << 10;
 
 /// The bytes that a table's spools hold now, and the most they have held.
 #[derive(Default)]
-pub struct Meter {
+struct Meter {
     now: AtomicU64,
-    pub peak: AtomicU64,
+    peak: AtomicU64,
+    /// How many have been created.
+    created: AtomicU64,
+}
+
+impl Meter {
+    fn add(&self, bytes: u64) {
+        let now = self.now.fetch_add(bytes, Relaxed) + bytes;
+        self.peak.fetch_max(now, Relaxed);
+    }
+}
+
+/// Creates one rank's spools for a table.
+#[derive(Clone)]
+pub struct Spools {
+    scratch: Scratch,
+    rank: usize,
+    meter: Arc<Meter>,
+}
+
+impl Spools {
+    pub fn new(scratch: Scratch, rank: usize) -> Spools {
+        Spools { scratch, rank, meter: Arc::default() }
+    }
+
+    pub fn create(&self) -> Result<Spool, BuildError> {
+        let number = self.meter.created.fetch_add(1, Relaxed);
+        let name = Name(self.scratch.spool(&format!("{}-{number}", self.rank)));
+        let file = BufWriter::with_capacity(BUFFER_BYTES, File::create(&name.0).map_err(writing(&name.0))?);
+        let reader = File::open(&name.0).map_err(writing(&name.0))?;
+        let writer = Writer { file, end: 0, pieces: Vec::new() };
+        Ok(Spool { writer: writer.into(), reader, meter: self.meter.clone(), name })
+    }
+
+    /// Counts further bytes of scratch space, which stay until the table is finished.
+    pub fn count(&self, bytes: u64) {
+        self.meter.add(bytes);
+    }
+
+    /// The most bytes that they have held at once.
+    pub fn peak_bytes(&self) -> u64 {
+        self.meter.peak.load(Relaxed)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,18 +90,18 @@ pub struct Spool {
     name: Name,
 }
 
+/// A zstd frame for bytes that repeat too little to look for matches.
+pub fn huffman_coded(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut compressor = zstd::bulk::Compressor::new(zstd::zstd_safe::min_c_level())?;
+    compressor.set_parameter(CParameter::LiteralCompressionMode(ParamSwitch::Enable))?;
+    compressor.compress(bytes)
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Spool {
-    pub fn new(scratch: &Scratch, name: &str, meter: &Arc<Meter>) -> Result<Spool, BuildError> {
-        let name = Name(scratch.spool(name));
-        let file = BufWriter::with_capacity(BUFFER_BYTES, File::create(&name.0).map_err(writing(&name.0))?);
-        let reader = File::open(&name.0).map_err(writing(&name.0))?;
-        Ok(Spool { writer: Writer { file, end: 0, pieces: Vec::new() }.into(), reader, meter: meter.clone(), name })
-    }
-
     pub fn write(&self, number: usize, bytes: &[u8]) -> Result<(), BuildError> {
         if bytes.is_empty() {
             return Ok(());
@@ -70,7 +113,7 @@ impl Spool {
         pieces.resize(pieces.len().max(number + 1), Piece::default());
         pieces[number] = Piece { offset: *end, length, checksum };
         *end += u64::from(length);
-        self.meter.peak.fetch_max(self.meter.now.fetch_add(length.into(), Relaxed) + u64::from(length), Relaxed);
+        self.meter.add(length.into());
         Ok(())
     }
 

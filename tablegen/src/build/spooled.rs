@@ -4,14 +4,14 @@
 //! capture is worth it; afterwards, the boards that have it. A pass writes each frontier to its *log*, from which the
 //! distances and its two new sets are made when it ends.
 
-use super::scratch::Scratch;
-use super::spool::{Meter, Spool};
-use super::store::{ShardStates, Store};
+use super::spool::{Spool, Spools};
+use super::store::{Settled, ShardStates, Store};
 use crate::error::BuildError;
-use crate::retro::{Grid, KIND_SHIFT, Level, NEXT_LOST, NEXT_WON, OFFSET, Retro, Shard, TWIN_LOST, Tick, counts, log};
+use crate::retro::{
+    Far, Grid, HELD_DISTANCE, KIND_SHIFT, Level, NEXT_LOST, NEXT_WON, OFFSET, Retro, Shard, Tick, counts,
+    distance_in_frontier, is_twin, log,
+};
 use kauri_rules::set_bits;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// A slice's bytes must fit in the memory of all counts.
 pub const SLICES: usize = 3;
@@ -20,11 +20,9 @@ pub const SLICES: usize = 3;
 const NO_SET: u8 = u8::MAX;
 
 pub struct Spooled {
-    scratch: Scratch,
-    meter: Arc<Meter>,
-    /// This rank's number and that of all, and its shards.
-    rank: usize,
+    spools: Spools,
     ranks: usize,
+    /// The number of this rank's shards.
     shards: usize,
     sets: Vec<Spool>,
     /// The counts, until they are loaded.
@@ -33,7 +31,6 @@ pub struct Spooled {
     log: Spool,
     /// The distance of the last frontier in the log.
     logged: usize,
-    made: usize,
 }
 
 /// The boards of a bitmap.
@@ -52,20 +49,16 @@ fn bitmap(grid: &Grid, states: &[u8], wanted: u8) -> Vec<u8> {
 }
 
 impl Spooled {
-    pub fn new(scratch: Scratch, retro: &Retro, rank: usize, ranks: usize) -> Result<Spooled, BuildError> {
-        let meter = Arc::default();
-        let shards = retro.shards.len();
-        let log = Spool::new(&scratch, &format!("{rank}-0"), &meter)?;
-        let mut spooled =
-            Spooled { scratch, meter, rank, ranks, shards, sets: Vec::new(), counts: None, log, logged: 0, made: 0 };
-        spooled.counts = Some(spooled.spool()?);
-        spooled.sets = (0..retro.grid.states.values()).map(|_| spooled.spool()).collect::<Result<_, _>>()?;
-        Ok(spooled)
-    }
-
-    fn spool(&mut self) -> Result<Spool, BuildError> {
-        self.made += 1;
-        Spool::new(&self.scratch, &format!("{}-{}", self.rank, self.made), &self.meter)
+    pub fn new(spools: Spools, retro: &Retro, ranks: usize) -> Result<Spooled, BuildError> {
+        Ok(Spooled {
+            ranks,
+            shards: retro.shards.len(),
+            sets: (0..retro.grid.states.values()).map(|_| spools.create()).collect::<Result<_, _>>()?,
+            counts: Some(spools.create()?),
+            log: spools.create()?,
+            logged: 0,
+            spools,
+        })
     }
 
     fn piece(&self, shard: &Shard) -> usize {
@@ -106,16 +99,14 @@ impl Spooled {
 
     /// Logs what a pass that was begun in bytes has settled before the step at `distance`.
     fn log_settled(&self, grid: &Grid, shard: &mut Shard, distance: usize) -> Result<(), BuildError> {
-        let lost = grid.states.lost();
         let write = |piece: usize, boards: Vec<u32>| {
             let mut coded = Vec::new();
             log::append(boards, &mut coded);
             self.log.write(piece, &coded)
         };
         for step in 1..distance {
-            let won = lost.saturating_add(step as u8);
-            // A lost board has no distance to keep, so all go with the first step.
-            let wanted = [won, if step == 1 { lost } else { won }];
+            let lost = grid.states.lost(step);
+            let wanted = [lost, grid.states.won(step)];
             let mut boards = Vec::new();
             for (states, start) in shard.states.chunks(64).zip((0..).step_by(64)) {
                 for at in set_bits(grid.kernel.find(states, wanted)) {
@@ -131,7 +122,7 @@ impl Spooled {
     /// Settles the boards at distance 1, and logs them. All must be settled before any sends its updates.
     fn seed(&mut self, retro: &mut Retro, pass: u8) -> Result<(), BuildError> {
         let won = retro.grid.states.won_value(pass);
-        self.log = self.spool()?;
+        self.log = self.spools.create()?;
         retro.each_shard(|grid, shard| {
             let mut frontier = Vec::new();
             for (value, kind) in [(pass, NEXT_LOST), (won, NEXT_WON)] {
@@ -148,7 +139,7 @@ impl Spooled {
             self.log.write(self.frontier_piece(shard, 1), &coded)
         })?;
         for value in [pass, won] {
-            self.sets[usize::from(value)] = self.spool()?;
+            self.sets[usize::from(value)] = self.spools.create()?;
         }
         Ok(())
     }
@@ -214,8 +205,8 @@ impl Store for Spooled {
             let coded = self.log.read(self.frontier_piece(shard, distance))?;
             shard.frontier.reserve(coded.len());
             log::read(&coded, |boards| shard.frontier.extend_from_slice(boards));
-            if shard.frontier.iter().fold(0, |any, board| any | board) >> KIND_SHIFT >= TWIN_LOST {
-                shard.frontier.retain(|board| board >> KIND_SHIFT < TWIN_LOST);
+            if is_twin(shard.frontier.iter().fold(0, |any, board| any | board)) {
+                shard.frontier.retain(|&board| !is_twin(board));
             }
             Ok(())
         };
@@ -243,33 +234,43 @@ impl Store for Spooled {
         Ok(joined.into())
     }
 
-    fn settled<'s>(&self, grid: &Grid, shard: &'s Shard) -> ShardStates<'s> {
-        let (lost, mut states) = (grid.states.lost(), vec![0; shard.boards(grid)]);
+    fn settled<'s>(&self, grid: &Grid, shard: &'s Shard) -> Result<Settled<'s>, BuildError> {
+        let mut states = vec![0; shard.boards(grid)];
+        let mut far = Vec::new();
         for step in 1..=self.logged {
-            // By kind: lost, won, and the same for a twin, which is logged a step late.
-            let of_kind = [0, step, 0, step - 1].map(|distance| lost.saturating_add(distance as u8));
+            let of_kind = [0, 1, 2, 3].map(|kind: u32| {
+                let distance = distance_in_frontier(kind << KIND_SHIFT, step);
+                if kind % 2 == NEXT_WON { grid.states.won(distance) } else { grid.states.lost(distance) }
+            });
             log::read(&self.log.read(self.frontier_piece(shard, step))?, |boards| {
                 for board in boards {
                     states[(board & OFFSET) as usize] = of_kind[(board >> KIND_SHIFT) as usize % 4];
                 }
+                if step > HELD_DISTANCE {
+                    far.extend(boards.iter().map(|&board| Far::of(board, step)));
+                }
             });
         }
-        Ok(states.into())
+        Ok(Settled { states: states.into(), far })
     }
 
     fn close(&self, grid: &Grid, shard: &mut Shard, pass: u8, mut made: Vec<u8>) -> Result<(), BuildError> {
-        let lost = grid.states.lost();
-        made.iter_mut().for_each(|state| *state = (lost + 1).min(*state));
-        [(pass, lost), (grid.states.won_value(pass), lost + 1)].into_iter().try_for_each(|(value, state)| {
-            self.sets[usize::from(value)].write_packed(self.piece(shard), &bitmap(grid, &made, state))
-        })
+        let won = grid.states.won_value(pass);
+        made.iter_mut().for_each(|state| {
+            *state = if *state == 0 {
+                NO_SET
+            } else if grid.states.is_won(*state) {
+                won
+            } else {
+                pass
+            }
+        });
+        let write =
+            |value: u8| self.sets[usize::from(value)].write_packed(self.piece(shard), &bitmap(grid, &made, value));
+        [pass, won].into_iter().try_for_each(write)
     }
 
     fn first_open(&self, _: &Grid, shard: &Shard) -> Option<usize> {
         counts::first_open(shard.states)
-    }
-
-    fn peak_scratch(&self) -> u64 {
-        self.meter.peak.load(Relaxed)
     }
 }

@@ -1,11 +1,18 @@
 //! Where a table's states are kept while it is solved. The analysis is the same in either store.
 
 use crate::error::BuildError;
-use crate::retro::{Grid, Level, Retro, Shard, Tick};
+use crate::retro::{Far, Grid, HELD_DISTANCE, Level, Retro, Shard, Tick, is_twin};
 use std::borrow::Cow;
 
 /// A byte for each board of a shard, as `retro::state` defines it.
 pub type ShardStates<'s> = Result<Cow<'s, [u8]>, BuildError>;
+
+/// What a pass has found in a shard.
+pub struct Settled<'s> {
+    /// States that are right for the boards it settled, and lower than theirs for all others.
+    pub states: Cow<'s, [u8]>,
+    pub far: Vec<Far>,
+}
 
 pub trait Store: Sync {
     /// The states are first made as bytes, for one of this many slices of the shards at a time.
@@ -29,18 +36,15 @@ pub trait Store: Sync {
     /// The states where a checkpoint can be written in `pass`, or the values after the last.
     fn states<'s>(&self, grid: &Grid, shard: &'s Shard, pass: u8) -> ShardStates<'s>;
 
-    /// After a pass's last step: states that are right for the boards it settled, and no higher than theirs for others.
-    fn settled<'s>(&self, grid: &Grid, shard: &'s Shard) -> ShardStates<'s>;
+    /// After a pass's last step.
+    fn settled<'s>(&self, grid: &Grid, shard: &'s Shard) -> Result<Settled<'s>, BuildError>;
 
-    /// Gives the boards that `pass` settled their values. `made` is what [`settled`](Self::settled) gave, unless that
-    /// was the shard's own memory.
+    /// Gives the boards that `pass` settled their values. `made` is the states that [`settled`](Self::settled) gave,
+    /// unless they were the shard's own memory.
     fn close(&self, grid: &Grid, shard: &mut Shard, pass: u8, made: Vec<u8>) -> Result<(), BuildError>;
 
     /// After the last pass: the first board of a shard that has no value.
     fn first_open(&self, grid: &Grid, shard: &Shard) -> Option<usize>;
-
-    /// The most scratch space that it has taken.
-    fn peak_scratch(&self) -> u64;
 }
 
 /// A byte of memory for each board, and no scratch files.
@@ -63,8 +67,8 @@ impl Store for Bytes {
         Ok(())
     }
 
-    fn can_pause(&self, _: usize) -> bool {
-        true
+    fn can_pause(&self, distance: usize) -> bool {
+        distance <= HELD_DISTANCE
     }
 
     fn step(&mut self, retro: &mut Retro, pass: u8, distance: usize, tick: Tick) -> Result<Option<Level>, BuildError> {
@@ -72,22 +76,26 @@ impl Store for Bytes {
         let fetch = |grid: &Grid, shard: &mut Shard| {
             if distance == 1 {
                 shard.seed_frontier(grid, pass);
+            } else if distance > HELD_DISTANCE {
+                shard.far.extend(shard.frontier.iter().map(|&board| Far::of(board, distance)));
+                shard.frontier.retain(|&board| !is_twin(board));
             }
             Ok(())
         };
         retro.step(&retro.grid.states.quiet_rules(pass, distance), fetch, tick)
     }
 
-    fn states<'s>(&self, grid: &Grid, shard: &'s Shard, _: u8) -> ShardStates<'s> {
-        self.settled(grid, shard)
-    }
-
-    fn settled<'s>(&self, _: &Grid, shard: &'s Shard) -> ShardStates<'s> {
+    fn states<'s>(&self, _: &Grid, shard: &'s Shard, _: u8) -> ShardStates<'s> {
         Ok(Cow::Borrowed(shard.states))
     }
 
+    fn settled<'s>(&self, _: &Grid, shard: &'s Shard) -> Result<Settled<'s>, BuildError> {
+        Ok(Settled { states: Cow::Borrowed(shard.states), far: shard.far.clone() })
+    }
+
     fn close(&self, grid: &Grid, shard: &mut Shard, pass: u8, _: Vec<u8>) -> Result<(), BuildError> {
-        grid.states.close_pass(pass, shard.states);
+        grid.kernel.close_pass(grid.states, pass, shard.states);
+        shard.far = Vec::new();
         Ok(())
     }
 
@@ -96,16 +104,13 @@ impl Store for Bytes {
         let highest = shard.states.iter().fold(0, |most, &state| state.max(most));
         (highest >= values).then(|| shard.states.iter().position(|&state| state >= values))?
     }
-
-    fn peak_scratch(&self) -> u64 {
-        0
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::build::scratch::Scratch;
+    use crate::build::spool::Spools;
     use crate::build::spooled::Spooled;
     use crate::cluster::Alone;
     use crate::retro::{Executor, Kernel, Sharding};
@@ -121,7 +126,7 @@ mod tests {
             let (mut memory, executor) =
                 (vec![0; 1000], Executor { cluster: &Alone, pool: &pool, kernel: Kernel::best() });
             let mut retro = Retro::new(sharding, 1 << 10, executor).unwrap().bind(&mut memory, |_| sharding.boards(0));
-            let mut spooled = Spooled::new(Scratch::new(dir.path(), sharding.id), &retro, 0, 1).unwrap();
+            let mut spooled = Spooled::new(Spools::new(Scratch::new(dir.path(), sharding.id), 0), &retro, 1).unwrap();
             let store: &mut dyn Store = if is_spooled { &mut spooled } else { &mut Bytes };
             // Every board has its value, but for one with a move that never closes, as in endless play.
             let states = retro.grid.states;

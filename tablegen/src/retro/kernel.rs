@@ -3,7 +3,7 @@
 use super::counts;
 use super::lookup::{Batch, Lookup, Matches};
 use super::memory::{LINE, prefetch, prefetch_all};
-use super::state::Rules;
+use super::state::{Rules, States};
 use super::unmove::{FEATURES, REACH};
 use super::updates::{KIND_SHIFT, OFFSET};
 
@@ -34,6 +34,18 @@ impl Kernel {
                 || batch.fill(boards, width),
             ),
             Kernel::Portable => batch.fill(boards, width),
+        }
+    }
+
+    /// See [`States::close_pass`].
+    pub fn close_pass(self, meaning: States, pass: u8, states: &mut [u8]) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Vector(vector) => vector.compiled(
+                #[inline(always)]
+                || meaning.close_pass(pass, states),
+            ),
+            Kernel::Portable => meaning.close_pass(pass, states),
         }
     }
 

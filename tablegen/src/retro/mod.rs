@@ -20,16 +20,17 @@ mod vector;
 
 pub use kernel::Kernel;
 pub use shard::{Grid, Shard};
-pub use state::{NEXT_LOST, NEXT_WON, States, TWIN_LOST};
+pub use state::{Far, HELD_DISTANCE, NEXT_LOST, NEXT_WON, States, distance_in_frontier, is_twin};
 pub use updates::{KIND_SHIFT, OFFSET};
 
 use crate::cluster::Cluster;
 use crate::error::BuildError;
 use kauri_system::huge_vec;
-use kauri_tablebase::{SIDE, TableId};
+use kauri_tablebase::{BAND, TableId};
 use rayon::prelude::*;
 use shard::Worker;
 use state::Rules;
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use updates::Exchange;
@@ -39,37 +40,25 @@ use updates::Exchange;
 const SHARD_BOARDS: [usize; 2] = [1 << 21, 1 << 22];
 /// Its rows within that range, so that their edges stay in the cache while it posts.
 const SHARD_ROWS: usize = 1 << 10;
-/// The rows of the lower tables that are decoded together.
-const DECODED_ROWS: usize = 16 * SIDE;
 
 /// How a table's rows are cut into shards and assigned to the ranks.
 #[derive(Clone, Copy)]
 pub struct Sharding {
     pub id: TableId,
-    /// A shard has `1 << shift` rows.
+    /// A shard has `1 << shift` rows, and so whole bands.
     pub shift: u32,
 }
 
 impl Sharding {
     pub fn new(id: TableId) -> Sharding {
         let [fewest, most] = SHARD_BOARDS.map(|boards| boards / id.columns());
-        let rows = SHARD_ROWS.clamp(fewest, most).clamp(SIDE, 4096);
+        let rows = SHARD_ROWS.clamp(fewest, most).clamp(BAND, 4096);
         Sharding { id, shift: rows.ilog2() }
     }
 
-    /// The shards whose captures are posted together.
-    fn run(self) -> usize {
-        (DECODED_ROWS >> self.shift).max(1)
-    }
-
-    /// The boards of those shards.
-    pub fn run_boards(self) -> usize {
-        self.id.rows().min(self.run() << self.shift) * self.id.columns()
-    }
-
-    /// The updates that may be added to a round that is already full: the captures of a run.
+    /// The updates that may be added to a round that is already full: those of a shard.
     pub fn overshoot(self) -> usize {
-        self.run_boards() + 256 * self.shards().min(512)
+        self.boards(0) + 256 * self.shards().min(512)
     }
 
     pub fn shards(self) -> usize {
@@ -81,8 +70,12 @@ impl Sharding {
         (rank..self.shards()).step_by(ranks)
     }
 
+    pub fn rows(self, shard: usize) -> Range<usize> {
+        shard << self.shift..self.id.rows().min((shard + 1) << self.shift)
+    }
+
     pub fn boards(self, shard: usize) -> usize {
-        (self.id.rows() - (shard << self.shift)).min(1 << self.shift) * self.id.columns()
+        self.rows(shard).len() * self.id.columns()
     }
 }
 
@@ -176,30 +169,29 @@ impl<'a> Retro<'a, '_> {
         self.remote.sent
     }
 
-    /// Has each `run` of so many shards `post` once, and applies all updates by `rules`. `post` returns the work it did.
+    /// Has each shard `post` once, and applies all updates by `rules`. `post` returns the work it did.
     fn rounds(
         &mut self,
         rules: &Rules,
-        run: usize,
-        post: impl Fn(&Grid, &mut [Shard], &mut Worker) -> Result<u64, BuildError> + Sync,
+        post: impl Fn(&Grid, &mut Shard, &mut Worker) -> Result<u64, BuildError> + Sync,
         tick: Tick,
     ) -> Result<(), BuildError> {
         let Retro { grid, shards, cluster, pool, workers, remote, round } = self;
         let mut posted = 0;
         loop {
-            let queue = Mutex::new(shards[posted..].chunks_mut(run));
+            let queue = Mutex::new(shards[posted..].iter_mut());
             let next = || queue.lock().ok()?.next();
             let fill = |worker: &mut Worker| {
                 let mut work = 0;
                 worker.outbox.clear();
-                while let Some(shards) = (worker.outbox.used() < *round).then(next).flatten() {
-                    work += post(grid, shards, worker)?;
+                while let Some(shard) = (worker.outbox.used() < *round).then(next).flatten() {
+                    work += post(grid, shard, worker)?;
                 }
                 Ok(work)
             };
             let work = pool.install(|| workers.par_iter_mut().map(fill).sum::<Result<u64, BuildError>>())?;
             let waiting = queue.lock().map_or(0, |queue| queue.len());
-            posted = shards.len().min((shards.len().div_ceil(run) - waiting) * run);
+            posted = shards.len() - waiting;
 
             let outboxes: Vec<_> = workers.iter().map(|worker| &worker.outbox).collect();
             remote.exchange(*cluster, &outboxes);
@@ -222,29 +214,24 @@ impl<'a> Retro<'a, '_> {
         }
     }
 
-    /// Gives every board of the `wanted` shards its best capture. `lower(bands)` returns the values of those
-    /// full bands in all lower tables, side by side. The work is counted in boards.
+    /// Gives every board of the `wanted` shards its best capture. `lower` returns the values of a shard's
+    /// rows in all lower tables, side by side. The work is counted in boards.
     pub fn add_captures(
         &mut self,
         wanted: impl Fn(usize) -> bool + Sync,
-        lower: impl Fn(&[usize]) -> Result<Vec<u8>, BuildError> + Sync,
+        lower: impl Fn(&Shard) -> Result<Vec<u8>, BuildError> + Sync,
         tick: Tick,
     ) -> Result<(), BuildError> {
         let captures = unmove::captures(self.grid.id);
-        let width: usize = self.grid.id.lower().map(TableId::columns).sum();
-        let post = |grid: &Grid, shards: &mut [Shard], worker: &mut Worker| {
+        let post = |grid: &Grid, shard: &mut Shard, worker: &mut Worker| {
             if grid.id.seeds() == 0 {
-                shards.iter().for_each(|shard| shard.post_last_moves(grid, worker));
+                shard.post_last_moves(grid, worker);
             } else {
-                let values = lower(&shards.iter().flat_map(Shard::bands).collect::<Vec<_>>())?;
-                for (shard, values) in shards.iter().zip(values.chunks(width << grid.shift)) {
-                    shard.post_captures(grid, &values[..shard.rows() * width], &captures, &wanted, worker);
-                }
+                shard.post_captures(grid, &lower(shard)?, &captures, &wanted, worker);
             }
-            Ok(shards.iter().map(|shard| shard.boards(grid) as u64).sum())
+            Ok(shard.boards(grid) as u64)
         };
-        let run = Sharding { id: self.grid.id, shift: self.grid.shift }.run();
-        self.rounds(&self.grid.states.capture_rules(), run, post, tick)
+        self.rounds(&self.grid.states.capture_rules(), post, tick)
     }
 
     /// Spreads updates from the frontier, which settles the boards one ply further. `fetch` may first add to a shard's
@@ -257,8 +244,7 @@ impl<'a> Retro<'a, '_> {
     ) -> Result<Option<Level>, BuildError> {
         let counts = [AtomicU64::new(0), AtomicU64::new(0)];
         let first = AtomicU64::new(u64::MAX);
-        let post = |grid: &Grid, shards: &mut [Shard], worker: &mut Worker| {
-            let shard = &mut shards[0];
+        let post = |grid: &Grid, shard: &mut Shard, worker: &mut Worker| {
             fetch(grid, shard)?;
             let start = shard.first_row as u64 * grid.columns.len() as u64;
             if shard.frontier.is_empty() {
@@ -271,7 +257,7 @@ impl<'a> Retro<'a, '_> {
             counts.iter().zip(tally).for_each(|(count, boards)| _ = count.fetch_add(boards, Relaxed));
             Ok(tally.iter().sum())
         };
-        self.rounds(rules, 1, post, tick)?;
+        self.rounds(rules, post, tick)?;
         self.shards.iter_mut().for_each(|shard| shard.frontier = std::mem::take(&mut shard.next));
         let mut boards = counts.map(AtomicU64::into_inner);
         self.cluster.sum(&mut boards);

@@ -4,11 +4,11 @@ use super::kernel::{Ahead, Kernel};
 use super::log;
 use super::lookup::{BATCH, Batch, Edges, LANES, List, Lookup, Matches};
 use super::memory::{LINE, prefetch, prefetch_all, touch};
-use super::state::{NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
+use super::state::{Far, NEXT_LOST, NEXT_WON, Rules, States, TWIN_LOST};
 use super::unmove::{self, Capture, Column};
 use super::updates::{CHUNK, KIND_SHIFT, Outbox};
 use kauri_rules::set_bits;
-use kauri_tablebase::{ROWS, SIDE, TableId};
+use kauri_tablebase::{ROWS, TableId};
 use std::collections::HashMap;
 
 /// What all shards of a table share.
@@ -59,6 +59,8 @@ pub struct Shard<'a> {
     pub next: Vec<u32>,
     /// The same as a [`log`], in its place, where the shard holds counts.
     pub log: Vec<u8>,
+    /// The boards of this pass whose states do not hold their distances.
+    pub far: Vec<Far>,
     edges: Vec<Edges>,
     /// One for each row, then one for each twin.
     lists: Vec<List>,
@@ -103,12 +105,23 @@ impl<'a> Shard<'a> {
         }
         assert!(edges.len() <= usize::from(u16::MAX), "shards are cut small enough for 16-bit edge numbers");
         edges.shrink_to_fit();
-        Shard { number, first_row, states: &mut [], frontier: vec![], next: vec![], log: vec![], edges, lists, twins }
+        Shard {
+            number,
+            first_row,
+            states: &mut [],
+            frontier: vec![],
+            next: vec![],
+            log: vec![],
+            far: vec![],
+            edges,
+            lists,
+            twins,
+        }
     }
 
     pub fn bind<'n>(self, states: &'n mut [u8]) -> Shard<'n> {
-        let Shard { number, first_row, frontier, next, log, edges, lists, twins, .. } = self;
-        Shard { number, first_row, states, frontier, next, log, edges, lists, twins }
+        let Shard { number, first_row, frontier, next, log, far, edges, lists, twins, .. } = self;
+        Shard { number, first_row, states, frontier, next, log, far, edges, lists, twins }
     }
 
     pub fn boards(&self, grid: &Grid) -> usize {
@@ -121,7 +134,7 @@ impl<'a> Shard<'a> {
         for (row, boards) in (self.first_row..).zip(self.states.chunks_mut(grid.columns.len())) {
             boards.fill(match ROWS.unrank(grid.id.cowries(), row)[..6].iter().filter(|&&held| held > 0).count() {
                 // With no seed left nobody passes, and whoever has no move has lost.
-                0 if grid.id.seeds() == 0 => grid.states.lost(),
+                0 if grid.id.seeds() == 0 => grid.states.lost(0),
                 moves => grid.states.open(0, moves.max(1) as u8),
             });
         }
@@ -129,10 +142,6 @@ impl<'a> Shard<'a> {
 
     pub fn rows(&self) -> usize {
         self.lists.len() - self.twins.len()
-    }
-
-    pub fn bands(&self) -> std::ops::Range<usize> {
-        self.first_row / SIDE..(self.first_row + self.rows()).div_ceil(SIDE)
     }
 
     fn each_edge(&self, list: usize) -> impl Iterator<Item = (u32, u32)> {
@@ -168,7 +177,7 @@ impl<'a> Shard<'a> {
 
     /// In the table without seeds, posts a win for every move that leaves the opponent no cowrie.
     pub fn post_last_moves(&self, grid: &Grid, worker: &mut Worker) {
-        let ends = (0..self.rows()).filter(|&row| self.states[row] == grid.states.lost());
+        let ends = (0..self.rows()).filter(|&row| self.states[row] == grid.states.lost(0));
         for (target, _) in ends.flat_map(|row| self.each_edge(row)) {
             let (shard, offset) = grid.place(target);
             worker.outbox.post_all(shard, &[u32::from(grid.states.won_value(0)) << KIND_SHIFT | offset]);
@@ -178,12 +187,11 @@ impl<'a> Shard<'a> {
     /// Settles the boards of `pass` whose distance is 1, as the frontier.
     pub fn seed_frontier(&mut self, grid: &Grid, pass: u8) {
         let won = grid.states.won_value(pass);
-        let lost = grid.states.lost();
         for (states, start) in self.states.chunks_mut(64).zip((0..).step_by(64)) {
             prefetch(states, 2048);
             for at in set_bits(grid.kernel.find(states, [pass, won])) {
                 let is_won = states[at] == won;
-                states[at] = lost + u8::from(is_won);
+                states[at] = if is_won { grid.states.won(1) } else { grid.states.lost(1) };
                 self.frontier.push((if is_won { NEXT_WON } else { NEXT_LOST }) << KIND_SHIFT | (start + at as u32));
             }
         }

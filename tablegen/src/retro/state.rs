@@ -7,9 +7,10 @@
 //! 0 .. 2s+2      a value: final once its pass is over; before that, the best capture of a board
 //!                whose quiet moves need no counting (it has none left, or the capture is favourable)
 //! .. 8(s+1)      open: the best capture (unfavourable), and 1-6 moves not yet known to be worse
-//! 8(s+1)         lost in this pass
-//! .. 256         won in this pass, at distance 1, 2, ...
+//! .. 256         settled in this pass: lost at distance 0, won at 0, lost at 1, won at 1, ...
 //! ```
+
+use super::updates::{KIND_SHIFT, OFFSET};
 
 /// The update for a board: a quiet move of it leads to a board that is lost for the opponent.
 pub const NEXT_LOST: u32 = 0;
@@ -23,6 +24,16 @@ pub const TWIN_WON: u32 = 3;
 
 /// Set in a [`Rules`] entry when the update settles the board and has to be spread further.
 pub const SETTLED: u16 = 0x8000;
+
+/// The greatest distance that a state holds. The few boards with a greater one have this, and are listed as [`Far`].
+pub const HELD_DISTANCE: usize = 80;
+
+/// A board of a shard whose distance is above [`HELD_DISTANCE`].
+#[derive(Clone, Copy)]
+pub struct Far {
+    pub offset: u32,
+    pub distance: u8,
+}
 
 /// The next state by kind of update and present state.
 pub type Rules = [[u16; 256]; 32];
@@ -48,14 +59,26 @@ impl States {
         self.values() - 1 - pass
     }
 
-    /// Lost in this pass; the states above are won, at their difference from this one.
-    pub fn lost(self) -> u8 {
-        8 * self.passes
+    /// Lost in this pass.
+    pub fn lost(self, distance: usize) -> u8 {
+        8 * self.passes + 2 * distance.min(HELD_DISTANCE) as u8
     }
 
-    /// The longest distance that a state can hold.
-    pub fn longest(self) -> usize {
-        usize::from(u8::MAX - self.lost())
+    /// Won in this pass.
+    pub fn won(self, distance: usize) -> u8 {
+        self.lost(distance) + 1
+    }
+
+    /// The distance that a state holds; 0 if it was not settled in this pass.
+    #[inline]
+    pub fn distance(self, state: u8) -> u8 {
+        state.saturating_sub(self.lost(0)) / 2
+    }
+
+    /// Whether a state that was settled in this pass is won.
+    #[inline]
+    pub fn is_won(self, state: u8) -> bool {
+        state % 2 == 1
     }
 
     /// A board whose best capture is worth `best` and which has `moves` others open.
@@ -67,22 +90,18 @@ impl States {
     pub(super) fn parts(self, state: u8) -> Option<(u8, u8)> {
         match state.checked_sub(self.values()) {
             None => Some((state, 0)),
-            Some(open) => (state < self.lost()).then_some((open / 6, open % 6 + 1)),
+            Some(open) => (state < self.lost(0)).then_some((open / 6, open % 6 + 1)),
         }
     }
 
     /// Replaces the states that `pass` settled by their values.
-    pub fn close_pass(self, pass: u8, states: &mut [u8]) {
-        let lost = self.lost();
+    #[inline(always)]
+    pub(super) fn close_pass(self, pass: u8, states: &mut [u8]) {
+        let first_settled = self.lost(0);
         let won = self.won_value(pass);
         for state in states {
-            *state = if *state > lost {
-                won
-            } else if *state == lost {
-                pass
-            } else {
-                *state
-            };
+            let value = if self.is_won(*state) { won } else { pass };
+            *state = if *state >= first_settled { value } else { *state };
         }
     }
 
@@ -102,15 +121,34 @@ impl States {
 
     /// For updates from the boards at `distance` in `pass`.
     pub fn quiet_rules(self, pass: u8, distance: usize) -> Box<Rules> {
-        let lost = u16::from(self.lost());
-        let won = |distance: usize| lost + distance.min(self.longest()) as u16;
+        let lost = |distance: usize| u16::from(self.lost(distance));
+        let won = |distance: usize| u16::from(self.won(distance));
+        // A twin sends no updates, so it joins the frontier only to be listed as far.
+        let twin_flag = if distance > HELD_DISTANCE { SETTLED } else { 0 };
         self.rules(|kind, best, moves| match kind {
             NEXT_LOST if moves > 0 || (pass < best && best < self.won_value(pass)) => Some(SETTLED | won(distance + 1)),
-            NEXT_WON if moves == 1 && best <= pass => Some(SETTLED | lost),
+            NEXT_WON if moves == 1 && best <= pass => Some(SETTLED | lost(distance + 1)),
             NEXT_WON if moves > 0 => Some(self.open(best, moves - 1).into()),
-            TWIN_LOST => Some(won(distance)),
-            TWIN_WON => Some(lost),
+            TWIN_LOST => Some(twin_flag | won(distance)),
+            TWIN_WON => Some(twin_flag | lost(distance)),
             _ => None,
         })
+    }
+}
+
+/// Whether a board of the frontier is a twin. It is there a step late.
+pub fn is_twin(board: u32) -> bool {
+    board >> KIND_SHIFT >= TWIN_LOST
+}
+
+/// The distance of a board that is in the frontier of the step at `distance`.
+pub fn distance_in_frontier(board: u32, distance: usize) -> usize {
+    distance - usize::from(is_twin(board))
+}
+
+impl Far {
+    /// A board that is in the frontier of the step at `distance`.
+    pub fn of(board: u32, distance: usize) -> Far {
+        Far { offset: board & OFFSET, distance: distance_in_frontier(board, distance) as u8 }
     }
 }

@@ -1,276 +1,282 @@
 //! Checking every entry of a table by whole rows, in as much memory as there is.
 //!
-//! The rows are taken in slices, and the table is streamed twice for each, but for the bands that no move links to it:
+//! The bands are taken in slices, and the table is streamed twice for each, but for the bands that no move links to it:
 //!
-//! 1. Every row offers its stored values and distances to the slice's boards that have a move to it. That gives those
-//!    boards their values, and the distances that are not stored.
-//! 2. The slice's values are compared with the stored ones. Every favourable board looks at its moves into the slice:
-//!    none may be quicker than its stored distance, and over all slices one must match it.
+//! 1. The slice is read whole, with the values of the same rows in the lower tables.
+//! 2. Every stored board looks at its moves into the slice. None may be better than its entry, and over all slices one
+//!    must match it.
 //!
 //! [`check_board`] is the plain twin, and words each fault.
 
-use super::entry::{Probes, check_board};
-use super::moves::{Kind, Moves};
-use super::{Decoded, GROUP, decode, decoding_memory, open_files, rows_of};
+use super::entry::check_board;
+use super::{Files, decoding_memory};
+use crate::rows::{self, Key, LowerTables, MoveKind, Moves, Rank, Stored, Table};
 use kauri_system::huge_vec;
-use kauri_tablebase::{DISTANCES, SIDE, TableError, TableFile, TableId, Tablebase, even_position};
+use kauri_tablebase::{
+    BAND, ContentHash, DISTANCES, Summary, TableError, TableId, Tablebase, band_rows, bands, even_position,
+};
 use rayon::prelude::*;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
-
-/// The number of a value, above 9 bits of distance. For a favourable value those are 1 if a capture keeps it, else 0.
-type Key = u16;
-const VALUE_SHIFT: u32 = 9;
-const DISTANCE_BITS: Key = (1 << VALUE_SHIFT) - 1;
 
 /// The boards whose moves are held against the plain rules in each check.
 const SAMPLE: usize = 20_000;
 /// More slices than this would take too long, whatever the memory.
 const MOST_SLICES: u64 = 32;
+/// The bits of a board's mark: some move matches its entry, or one is better.
+const MATCHED: u8 = 1;
+const FAILS: u8 = 2;
 
-/// A move from a row of the slice.
-#[derive(Clone, Copy)]
-struct Edge {
-    target: u32,
-    source: u32,
-    kind: Kind,
-}
-
-impl Edge {
-    fn band(&self) -> usize {
-        self.target as usize / SIDE
-    }
-}
-
-struct Check<'a> {
-    id: TableId,
-    files: &'a [TableFile; 2],
-    lower: Vec<TableFile>,
-    moves: Moves,
-    probes: Tablebase,
-    /// Some board failed here although the plain check passes it, so a successor must fail too.
-    doubt: AtomicBool,
-    progress: &'a (dyn Fn(f64) + Sync),
-}
-
-type Histogram = Vec<u64>;
-
-/// The memory that does not shrink with the slices: the decoding, the moves, and a bit for each board.
-fn fixed_memory(id: TableId, moves: &Moves) -> u64 {
-    decoding_memory(id) + (moves.bytes() + 8 * id.columns().div_ceil(64) * id.rows()) as u64
+/// The memory that does not shrink with the slices: the decoding, the moves, and a bit for so many rows' boards.
+fn fixed_memory(id: TableId, stored_rows: usize) -> u64 {
+    let moves: usize = id.lower().chain([id]).map(Moves::most_bytes).sum();
+    decoding_memory(id) + (moves + 8 * id.columns().div_ceil(64) * stored_rows) as u64
 }
 
 /// The further memory of one slice that has all rows.
 fn all_rows_memory(id: TableId) -> u64 {
-    let keys = size_of::<Key>() * id.columns();
-    let edges = size_of::<Edge>() * 4 * (usize::from(id.seeds()) + 1);
-    (id.rows() * (keys + edges + size_of::<Mutex<&[u8]>>())) as u64
+    (id.rows() * (size_of::<Key>() * id.columns() + rows::lower_width(id) + rows::bytes_a_row(id))) as u64
 }
 
-/// The memory that the smallest slices take.
-pub fn least_memory(id: TableId) -> u64 {
-    fixed_memory(id, &Moves::new(id)) + all_rows_memory(id).div_ceil(MOST_SLICES)
+/// The memory that the smallest slices take, in a file that stores so many rows.
+pub fn least_memory(id: TableId, stored_rows: usize) -> u64 {
+    fixed_memory(id, stored_rows) + all_rows_memory(id).div_ceil(MOST_SLICES)
+}
+
+/// Some bands, whole.
+struct Slice {
+    rows: Range<usize>,
+    keys: Vec<Key>,
+    /// For each row, the values of all lower tables side by side.
+    below: Vec<u8>,
+}
+
+struct Check<'a> {
+    id: TableId,
+    files: &'a Files,
+    table: Table,
+    probes: Tablebase,
+    /// Some board failed here although the plain check passes it, so a successor must fail too.
+    doubt: AtomicBool,
 }
 
 /// Checks all entries of the table in `files`, in `memory` bytes, which are at least [`least_memory`].
 /// `progress` is told each share that is done.
-pub fn check(
-    dir: &std::path::Path,
-    files: &[TableFile; 2],
-    memory: u64,
-    progress: &(dyn Fn(f64) + Sync),
-) -> Result<(), TableError> {
-    let id = files[0].header().id;
-    let lower = id.lower().map(|lower| open_files(dir, lower).map(|[values, _]| values)).collect::<Result<_, _>>()?;
-    let moves = Moves::new(id);
-    if let Some(board) = moves.check_sample(SAMPLE, &mut fastrand::Rng::new()) {
+pub fn check(dir: &Path, files: &Files, memory: u64, progress: &(dyn Fn(f64) + Sync)) -> Result<(), TableError> {
+    let id = files.values.header().id;
+    let lower = LowerTables::open(dir, id)?;
+    let table = Table::open_with_distances(dir, id)?;
+    if let Some(board) = table.moves.check_sample(SAMPLE, &mut fastrand::Rng::new()) {
         let position = even_position(board);
-        return Err(files[0]
-            .damaged(format!("it cannot be checked: this program sows wrongly in {position}; please report this")));
+        let fault = format!("it cannot be checked: this program sows wrongly in {position}; please report this");
+        return Err(files.values.damaged(fault));
     }
+    let check = Check { id, files, table, probes: Tablebase::open(dir)?, doubt: false.into() };
+
     let words = id.columns().div_ceil(64);
-    let width = id.columns();
-    let slices = all_rows_memory(id).div_ceil(memory.saturating_sub(fixed_memory(id, &moves)).max(1)) as usize;
-    let rows = id.rows().div_ceil(slices);
-    let share = |part: f64| progress(part / (2 * id.rows().div_ceil(rows)) as f64);
-    let check = Check { id, files, lower, moves, probes: Tablebase::open(dir)?, doubt: false.into(), progress: &share };
-
-    let mut keys = check.zeros::<Key>(rows * width)?;
-    let mut matched = check.zeros::<u64>(id.rows() * words)?;
-    let mut histogram = vec![0; usize::from(DISTANCE_BITS) + 1];
-    for slice in (0..id.rows()).step_by(rows).map(|first| first..id.rows().min(first + rows)) {
-        keys.par_chunks_mut(1 << 20).for_each(|keys| keys.fill(0));
-        check.gather(&slice, &mut keys)?;
-        add(&mut histogram, check.compare(&slice, &keys, &mut matched)?);
+    let stored_rows = |band: usize| check.table.rows_with_values(band).count();
+    let spare = memory.saturating_sub(fixed_memory(id, (0..bands(id)).map(stored_rows).sum()));
+    let slices = all_rows_memory(id).div_ceil(spare.max(1)) as usize;
+    let all_bands = Vec::from_iter(0..bands(id));
+    let slices = all_bands.chunks(bands(id).div_ceil(slices));
+    let half_a_slice = 0.5 / slices.len() as f64;
+    let most_rows = slices.clone().next().map_or(0, |first| first.len() * BAND);
+    let keys = check.zeros(most_rows * id.columns())?;
+    let mut slice = Slice { rows: 0..0, keys, below: check.zeros(most_rows * rows::lower_width(id))? };
+    // For each stored board, whether some move has matched its entry.
+    let mut matched: Vec<Vec<u64>> = (0..bands(id)).map(|band| vec![0; stored_rows(band) * words]).collect();
+    let mut found = Summary::default();
+    for own_bands in slices {
+        slice.rows = own_bands[0] * BAND..band_rows(id, own_bands[own_bands.len() - 1]).end;
+        slice.keys.par_chunks_mut(1 << 20).for_each(|keys| keys.fill(Key::default()));
+        check.table.read(own_bands, slice.keys.chunks_mut(id.columns()))?;
+        lower.read(own_bands, &mut slice.below)?;
+        found.add(&check.summary(&slice));
+        progress(half_a_slice);
+        let compare = |(band, matched): (usize, &mut Vec<u64>)| {
+            progress(half_a_slice / bands(id) as f64);
+            check.compare(&slice, band, matched).err()
+        };
+        // The first fault is the same whatever the threads.
+        matched.par_iter_mut().enumerate().find_map_first(compare).map_or(Ok(()), Err)?;
     }
-    let unmatched =
-        |(_, row): &(usize, &[u64])| row.iter().map(|word| word.count_ones() as usize).sum::<usize>() < width;
-    for (row, matched) in matched.chunks(words).enumerate().filter(unmatched) {
-        check.confirm(row, |column| matched[column / 64] >> (column % 64) & 1 == 0)?;
-    }
-    let summary = &files[0].header().summary;
-    let longest = check_board(&Probes(&check.probes), files, &id.board_at(summary.longest))?;
-    if check.doubt.into_inner() {
-        Err(files[0].damaged("its entries do not all follow from their successors".into()))
-    } else if histogram[..DISTANCES] != summary.distances || usize::from(longest) != summary.longest_distance() {
-        Err(files[0].damaged("the distance statistics in its header are wrong".into()))
-    } else {
-        Ok(())
-    }
-}
-
-fn add(all: &mut Histogram, more: Histogram) {
-    all.iter_mut().zip(more).for_each(|(all, more)| *all += more);
+    check.confirm_unmatched(&matched)?;
+    check.header_states(&found)
 }
 
 impl Check<'_> {
     fn zeros<T: Default + Clone + Send + Sync>(&self, count: usize) -> Result<Vec<T>, TableError> {
-        let short = |_| self.files[0].short_of(count * size_of::<T>());
+        let short = |_| self.files.values.short_of(count * size_of::<T>());
         let mut zeros = huge_vec(count).map_err(short)?;
         zeros.par_extend(rayon::iter::repeat_n(T::default(), count));
         Ok(zeros)
     }
 
-    /// Decodes some of a sweep's `all` bands, and gives the files' pages back.
-    fn decoded(&self, bands: &[usize], all: usize) -> Result<Decoded, TableError> {
-        (self.progress)(bands.len() as f64 / all as f64);
-        self.files.iter().chain(&self.lower).for_each(TableFile::release_pages);
-        decode(self.files, bands)
-    }
-
-    /// The key of a move to a board with this value and stored distance.
-    #[inline(always)]
-    fn offer(&self, value: u8, distance: u8, plies: u16) -> Key {
-        let length = if distance > 0 { Key::from(distance) + plies } else { 0 };
-        Key::from(self.id.values() - 1 - value) << VALUE_SHIFT | length
-    }
-
-    /// Gives each board of the slice the best key among its moves.
-    fn gather(&self, slice: &Range<usize>, keys: &mut [Key]) -> Result<(), TableError> {
-        let width = self.id.columns();
-        let mut edges = Vec::with_capacity(slice.len() * 4 * (usize::from(self.id.seeds()) + 1));
-        for source in slice.clone() {
-            self.moves.of_row(source, |kind, target| {
-                edges.push(Edge { target: target as u32, source: (source - slice.start) as u32, kind })
-            });
-        }
-        edges.par_sort_unstable_by_key(|edge| edge.target);
-        let rows: Vec<Mutex<&mut [Key]>> = keys.chunks_mut(width).map(Mutex::new).collect();
-        let lower_width: usize = self.id.lower().map(TableId::columns).sum();
-        let by_band: Vec<&[Edge]> = edges.chunk_by(|a, b| a.band() == b.band()).collect();
-        let offer = |group: &[&[Edge]]| {
-            let bands: Vec<usize> = group.iter().map(|edges| edges[0].band()).collect();
-            let Decoded { values, distances } = self.decoded(&bands, by_band.len())?;
-            let (mut lower, mut offers) = (vec![0; values.len() / width * lower_width], vec![0; width]);
-            TableFile::read_side_by_side(&self.lower, &bands, &mut lower)?;
-            let alike = |a: &Edge, b: &Edge| (a.target, a.kind.plies()) == (b.target, b.kind.plies());
-            for (nth, edges) in
-                (0..).zip(group).flat_map(|(nth, edges)| edges.chunk_by(alike).map(move |edges| (nth, edges)))
-            {
-                let row = nth * SIDE + edges[0].target as usize % SIDE;
-                let plies = edges[0].kind.plies();
-                let entries = values[row * width..].iter().zip(&distances[row * width..]);
-                offers
-                    .iter_mut()
-                    .zip(entries)
-                    .for_each(|(offer, (&value, &distance))| *offer = self.offer(value, distance, plies));
-                let lower = &lower[row * lower_width..][..lower_width];
-                for edge in edges {
-                    let steps = self.moves.steps(edge.kind);
-                    let keys = &mut **rows[edge.source as usize].lock().unwrap_or_else(PoisonError::into_inner);
-                    let mut raise = |from: u32, key: Key| keys[from as usize] = key.max(keys[from as usize]);
-                    steps.quiet.iter().for_each(|&[from, to]| raise(from, offers[to as usize]));
-                    for step in &steps.captures {
-                        raise(step.from, Key::from(step.ceiling - lower[step.to as usize]) << VALUE_SHIFT | 1);
-                    }
+    /// The content hash and the counts of a slice.
+    fn summary(&self, slice: &Slice) -> Summary {
+        let id = self.id;
+        let width = id.columns();
+        let of_band = |(band, keys): (usize, &[Key])| {
+            let mut summary = Box::<Summary>::default();
+            let mut counts = vec![[0u32; DISTANCES]; id.values().into()];
+            let mut values = vec![0; width];
+            let mut distances = vec![0; width];
+            for (row, keys) in (slice.rows.start + band * BAND..).zip(keys.chunks(width)) {
+                for ((value, distance), key) in values.iter_mut().zip(&mut distances).zip(keys) {
+                    *value = key.value();
+                    *distance = key.distance(id) as u8;
+                }
+                summary.hash += ContentHash::of_boards(id, row, &values, &distances);
+                for (&value, &distance) in values.iter().zip(&distances) {
+                    counts[usize::from(value)][usize::from(distance)] += 1;
                 }
             }
-            Ok(())
+            for (value, counts) in counts.iter().enumerate() {
+                for (distance, &count) in counts.iter().enumerate() {
+                    summary.values[value] += u64::from(count);
+                    summary.distances[distance] += u64::from(count);
+                }
+            }
+            summary
         };
-        let faults: Vec<_> = by_band.par_chunks(GROUP).filter_map(|group| offer(group).err()).collect();
-        faults.into_iter().next().map_or(Ok(()), Err)
-    }
-
-    /// Has the plain check look at the boards of a row that `fails`, unless that is none.
-    fn confirm(&self, row: usize, fails: impl Fn(usize) -> bool) -> Result<(), TableError> {
-        self.doubt.store(true, Relaxed);
-        let mut suspects = (0..self.id.columns()).filter(|&column| fails(column));
-        suspects.try_for_each(|column| {
-            check_board(&Probes(&self.probes), self.files, &self.id.board(row, column)).map(drop)
+        let bands = slice.keys[..slice.rows.len() * width].par_chunks(BAND * width).enumerate();
+        *bands.map(of_band).reduce(Box::default, |mut all, more| {
+            all.add(&more);
+            all
         })
     }
 
-    /// Compares the table with the slice's keys. `matched` has a bit for each board whose distance some move gives.
-    fn compare(&self, slice: &Range<usize>, keys: &[Key], matched: &mut [u64]) -> Result<Histogram, TableError> {
+    /// Has the plain check look at the boards of a row that are suspect.
+    fn confirm(&self, row: usize, is_suspect: impl Fn(usize) -> bool) -> Result<(), TableError> {
+        self.doubt.store(true, Relaxed);
+        let mut suspects = (0..self.id.columns()).filter(|&column| is_suspect(column));
+        suspects.try_for_each(|column| check_board(&self.probes, self.files, &self.id.board(row, column)).map(drop))
+    }
+
+    fn confirm_unmatched(&self, matched: &[Vec<u64>]) -> Result<(), TableError> {
         let width = self.id.columns();
-        let words = self.id.columns().div_ceil(64);
-        let keys_of = |row: usize| slice.contains(&row).then(|| &keys[(row - slice.start) * width..][..width]);
-        let is_linked = |row: usize| {
-            let mut is_linked = slice.contains(&row);
-            self.moves.of_row(row, |_, target| is_linked |= slice.contains(&target));
-            is_linked
-        };
-        let all = matched.par_chunks_mut(SIDE * words).enumerate();
-        let mut linked: Vec<_> = all.filter(|&(band, _)| rows_of(self.id, &[band]).any(is_linked)).collect();
-        let count = linked.len();
-        let compare = |group: &mut [(usize, &mut [u64])]| {
-            let bands: Vec<usize> = group.iter().map(|&(band, _)| band).collect();
-            let matched = group.iter_mut().flat_map(|(_, matched)| matched.chunks_mut(words));
-            let Decoded { values, distances } = self.decoded(&bands, count)?;
-            let (mut histogram, mut least) = (vec![0; usize::from(DISTANCE_BITS) + 1], vec![0; width]);
-            // 1 where a board's distance is matched, and 2 where it fails.
-            let mut marks = vec![0u8; 64 * words];
-            let entries = values.chunks(width).zip(distances.chunks(width));
-            for ((row, matched), (values, distances)) in rows_of(self.id, &bands).zip(matched).zip(entries) {
-                let mut plies = 1;
-                least.fill(Key::MAX);
-                self.moves.of_row(row, |kind, target| {
-                    plies = kind.plies();
-                    if let Some(keys) = keys_of(target) {
-                        let lower =
-                            |&[from, to]: &[u32; 2]| least[from as usize] = keys[to as usize].min(least[from as usize]);
-                        self.moves.steps(kind).quiet.iter().for_each(lower);
-                    }
-                });
-                for ((mark, &least), (&value, &distance)) in
-                    marks.iter_mut().zip(&least).zip(values.iter().zip(distances))
-                {
-                    let wanted = Key::from(self.id.values() - 1 - value) << VALUE_SHIFT
-                        | Key::from(distance).saturating_sub(plies);
-                    *mark = u8::from(distance == 0 || least == wanted) | u8::from(distance > 0 && least < wanted) << 1;
-                }
-                let own = marks.iter_mut().zip(keys_of(row).unwrap_or_default()).zip(values.iter().zip(distances));
-                for ((mark, &key), (&value, &distance)) in own {
-                    let captures = (distance > 0) & (key & DISTANCE_BITS == 1);
-                    *mark |= u8::from(captures)
-                        | u8::from((key >> VALUE_SHIFT != value.into()) | (captures & (distance != 1))) << 1;
-                    histogram[usize::from(std::hint::select_unpredictable(
-                        distance > 0,
-                        distance.into(),
-                        key & DISTANCE_BITS,
-                    ))] += 1;
-                }
-                for (word, marks) in matched.iter_mut().zip(marks.as_chunks::<64>().0) {
-                    // The product gathers the low bit of each byte in the top one.
-                    let bits = |eight: &[u8; 8]| {
-                        (u64::from_le_bytes(*eight) & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56
-                    };
-                    *word |= marks.as_chunks().0.iter().rfold(0, |word, eight| word << 8 | bits(eight));
-                }
-                if marks.iter().fold(0, |any, mark| any | mark) > 1 {
-                    self.confirm(row, |column| marks[column] > 1)?;
+        for (band, matched) in matched.iter().enumerate() {
+            for (at, matched) in self.table.rows_with_values(band).rows().zip(matched.chunks(width.div_ceil(64))) {
+                if matched.iter().map(|word| word.count_ones() as usize).sum::<usize>() < width {
+                    self.confirm(band * BAND + at, |column| matched[column / 64] >> (column % 64) & 1 == 0)?;
                 }
             }
-            Ok(histogram)
-        };
-        let groups = linked.par_chunks_mut(GROUP).map(compare);
-        let mut histogram = vec![0; usize::from(DISTANCE_BITS) + 1];
-        // The first fault is the same whatever the threads.
-        groups
-            .collect::<Vec<Result<_, TableError>>>()
-            .into_iter()
-            .try_for_each(|more| more.map(|more| add(&mut histogram, more)))?;
-        Ok(histogram)
+        }
+        Ok(())
     }
+
+    fn header_states(&self, found: &Summary) -> Result<(), TableError> {
+        let stated = &self.files.values.header().summary;
+        let longest = check_board(&self.probes, self.files, &self.id.board_at(stated.longest))?;
+        let fault = if self.doubt.load(Relaxed) {
+            "its entries do not all follow from their successors"
+        } else if found.hash != stated.hash || found.values != stated.values {
+            "with its distances it does not have the content that its header states"
+        } else if found.distances != stated.distances || usize::from(longest) != stated.longest_distance() {
+            "the distance statistics in its header are wrong"
+        } else {
+            return Ok(());
+        };
+        Err(self.files.values.damaged(fault.into()))
+    }
+
+    /// Sets each of `best` to the key of its board's best move among `moves`, which lead into the slice.
+    fn best_moves(&self, slice: &Slice, moves: &[(MoveKind, usize)], best: &mut [Key], captured: &mut [u8]) {
+        let id = self.id;
+        let below_width = rows::lower_width(id);
+        // First the least key among the successors, and one more than the value of the best capture.
+        best.fill(Key::NONE);
+        captured.fill(0);
+        for &(kind, target) in moves {
+            let keys = &slice.keys[(target - slice.rows.start) * id.columns()..][..id.columns()];
+            let below = &slice.below[(target - slice.rows.start) * below_width..][..below_width];
+            let steps = self.table.moves.steps(kind);
+            for step in &steps.quiet {
+                best[step.from as usize] = keys[step.to as usize].min(best[step.from as usize]);
+            }
+            for step in &steps.captures {
+                let value = step.ceiling - below[step.to as usize];
+                captured[step.from as usize] = captured[step.from as usize].max(value + 1);
+            }
+        }
+        let plies = moves.first().map_or(1, |(kind, _)| kind.plies());
+        for (best, &captured) in best.iter_mut().zip(&*captured) {
+            let quiet = if *best == Key::NONE { Key::default() } else { best.before(id, plies) };
+            let capture = if captured == 0 { Key::default() } else { Key::of_capture(id, captured - 1) };
+            *best = quiet.max(capture);
+        }
+    }
+
+    /// Compares the stored boards of a band with their moves into the slice.
+    fn compare(&self, slice: &Slice, band: usize, matched: &mut [u64]) -> Result<(), TableError> {
+        let id = self.id;
+        let width = id.columns();
+        let words = width.div_ceil(64);
+        let moves_of = |at: usize| {
+            let mut moves = Vec::new();
+            self.table.moves.of_row(band * BAND + at, |kind, target| moves.push((kind, target)));
+            moves.retain(|(_, target)| slice.rows.contains(target));
+            moves
+        };
+        let stored_rows = self.table.rows_with_values(band);
+        let moves: Vec<_> = stored_rows.rows().map(moves_of).collect();
+        let is_own = slice.rows.contains(&(band * BAND));
+        if !is_own && moves.iter().all(Vec::is_empty) {
+            return Ok(());
+        }
+        let Stored { values, distances } = self.table.stored(band)?;
+        let mut best = vec![Key::default(); width];
+        let mut captured = vec![0; width];
+        let mut marks = vec![0; 64 * words];
+        for ((at, moves), matched) in stored_rows.rows().zip(&moves).zip(matched.chunks_mut(words)) {
+            let row = band * BAND + at;
+            let is_whole = self.table.whole_rows(band).contains(at);
+            let entries = Entries { id, is_whole, values: &values[at * width..], distances: &distances[at * width..] };
+            if is_own && !is_whole {
+                // The slice has filled this row in, which must have changed nothing that is stored.
+                entries.mark(&slice.keys[(row - slice.rows.start) * width..][..width], &mut marks);
+                if marks[..width].iter().any(|&mark| mark != MATCHED) {
+                    self.confirm(row, |column| marks[column] != MATCHED)?;
+                }
+            } else if moves.is_empty() {
+                continue;
+            }
+            self.best_moves(slice, moves, &mut best, &mut captured);
+            entries.mark(&best, &mut marks);
+            matched.iter_mut().zip(marks.as_chunks().0).for_each(|(word, marks)| *word |= matched_bits(marks));
+            if marks.iter().fold(0, |any, mark| any | mark) & FAILS != 0 {
+                self.confirm(row, |column| marks[column] == FAILS)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What is stored of one row.
+struct Entries<'a> {
+    id: TableId,
+    /// If not, a distance of 0 is one that is not stored.
+    is_whole: bool,
+    values: &'a [u8],
+    distances: &'a [u8],
+}
+
+impl Entries<'_> {
+    /// Marks each board by how its key compares with its entry, as far as that is stored.
+    fn mark(&self, keys: &[Key], marks: &mut [u8]) {
+        let entries = self.values.iter().zip(self.distances);
+        for ((mark, &key), (&value, &distance)) in marks.iter_mut().zip(keys).zip(entries) {
+            let entry = Key::of_entry(self.id, value, distance);
+            let key = if self.is_whole || distance > 0 { key } else { key.without_distance() };
+            *mark = MATCHED * u8::from(key == entry) + FAILS * u8::from(key > entry);
+        }
+    }
+}
+
+/// The [`MATCHED`] bit of each mark.
+fn matched_bits(marks: &[u8; 64]) -> u64 {
+    // The product gathers the low bit of each byte in the top one.
+    let gather = |eight: u64| (eight & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    marks.as_chunks().0.iter().rfold(0, |word, &eight| word << 8 | gather(u64::from_le_bytes(eight)))
 }

@@ -1,98 +1,73 @@
-//! Checking one entry against its successors, by the plain forward rules and nothing of the generator's.
+//! Checking one board against its successors, by the plain forward rules and nothing of the generator's.
 //!
-//! If every entry of a table and of the tables below passes, all are right. Each favourable value
+//! If every board of a table and of the tables below passes, all are right. Each favourable value
 //! then has a move to a smaller distance, and every defence that keeps the value lowers it too, so
 //! no value can rest on a cycle.
 
-use super::missing;
+use super::{Files, missing};
 use kauri_rules::{Board, Outcome, Value};
-use kauri_tablebase::{Kind, Lookup, TableError, TableFile, TableId, Tablebase, even_position};
+use kauri_tablebase::{Entry, Kind, Lookup, TableError, TableId, Tablebase, even_position};
 
-/// Entries read as any program reads them.
-pub struct Probes<'a>(pub &'a Tablebase);
-
-impl Probes<'_> {
-    fn missing(&self, board: &Board, kind: Kind) -> TableError {
-        let id = TableId::of(board).expect("moves keep the cowries and add no seeds");
-        missing(self.0.dir(), id, kind)
-    }
-
-    fn value(&self, board: &Board) -> Result<Value, TableError> {
-        self.0.board_value(board)?.ok_or_else(|| self.missing(board, Kind::Values))
-    }
-
-    /// The stored distance, or 0 where the value is not favourable.
-    fn distance(&self, board: &Board) -> Result<u16, TableError> {
-        Ok(self.0.stored_distance(board)?.unwrap_or(0).into())
-    }
+#[derive(Clone, Copy)]
+struct Worth {
+    value: Value,
+    distance: u16,
 }
 
-/// The distance of a board with an unfavourable value, from those stored for its successors.
-fn delay(entries: &Probes, board: &Board, value: Value) -> Result<u16, TableError> {
-    if board.must_pass() {
-        return entries.distance(&board.flipped());
-    }
-    let mut longest = u16::from(board.can_move());
-    for sown in board.playable().map(|pit| board.sow_plain(pit)).filter(|sown| sown.won + sown.given == 0) {
-        if entries.value(&sown.board)? == value.reversed() {
-            longest = longest.max(1 + entries.distance(&sown.board)?);
-        }
-    }
-    Ok(longest)
+/// A board's value, read as any program reads it.
+fn value(tables: &Tablebase, board: &Board) -> Result<Value, TableError> {
+    let id = TableId::of(board).expect("moves keep the cowries and add no seeds");
+    tables.require_values(id.cowries(), id.seeds())?;
+    tables.board_value(board)?.ok_or_else(|| missing(tables.dir(), id, Kind::Values))
 }
 
-/// The value and distance that a board's successors give it.
-fn derive(entries: &Probes, board: &Board) -> Result<(Value, u16), TableError> {
+/// The same with its distance.
+fn worth(tables: &Tablebase, board: &Board) -> Result<Worth, TableError> {
+    if let Some(Entry { value, distance: Some(distance) }) = tables.board_entry(board)? {
+        return Ok(Worth { value, distance });
+    }
+    value(tables, board)?;
+    Err(missing(tables.dir(), TableId::of(board).expect("it has a value"), Kind::Distances))
+}
+
+/// What a board's successors give it.
+fn derive(tables: &Tablebase, board: &Board) -> Result<Worth, TableError> {
     if board.must_pass() {
-        let next = board.flipped();
-        let value = entries.value(&board.flipped())?;
-        let distance = if value.is_favourable() { entries.distance(&next)? } else { delay(entries, &next, value)? };
-        return Ok((value.reversed(), distance));
+        let next = worth(tables, &board.flipped())?;
+        return Ok(Worth { value: next.value.reversed(), ..next });
     }
-    let mut moves = [None; 6];
-    for pit in board.playable() {
-        let sown = board.sow_plain(pit);
-        let next = entries.value(&sown.board)?.reversed();
-        moves[pit] = Some((Value { net: next.net + sown.won as i8 - sown.given as i8, ..next }, sown));
-    }
-    let Some(best) = moves.iter().flatten().map(|(value, _)| *value).max() else {
-        return Ok((Value { net: 0, tiebreak: Outcome::Loss }, 0));
-    };
-    let hurry = best.is_favourable();
-    let mut chosen = if hurry { u16::MAX } else { 0 };
-    for (_, sown) in moves.iter().flatten().filter(|(value, _)| *value == best) {
-        let after = match sown.won + sown.given {
-            0 if hurry => delay(entries, &sown.board, best.reversed())?,
-            0 => entries.distance(&sown.board)?,
-            _ => 0,
+    let mut moves = Vec::new();
+    for sown in board.playable().map(|pit| board.sow_plain(pit)) {
+        let next = match sown.won + sown.given {
+            0 => worth(tables, &sown.board)?,
+            _ => Worth { value: value(tables, &sown.board)?, distance: 0 },
         };
-        chosen = if hurry { chosen.min(after + 1) } else { chosen.max(after + 1) };
+        let value = next.value.reversed();
+        let net = value.net + sown.won as i8 - sown.given as i8;
+        moves.push(Worth { value: Value { net, ..value }, distance: next.distance + 1 });
     }
-    Ok((best, chosen))
+    let value = moves.iter().map(|worth| worth.value).max().unwrap_or(Value { net: 0, tiebreak: Outcome::Loss });
+    let distances = moves.iter().filter(|worth| worth.value == value).map(|worth| worth.distance);
+    let distance = if value.is_favourable() { distances.min() } else { distances.max() };
+    Ok(Worth { value, distance: distance.unwrap_or(0) })
 }
 
 /// Checks a board of the table in `files`, and returns its distance.
-pub fn check_board(entries: &Probes, files: &[TableFile; 2], board: &Board) -> Result<u16, TableError> {
-    let (value, distance) = derive(entries, board)?;
-    let stored = entries.value(board)?;
-    if stored != value {
-        let show = |value: Value| format!("net {} and a tie-break {}", value.net, value.tiebreak.name());
-        return Err(files[0].damaged(format!(
-            "{} has {}, but its successors give {}",
-            name(board),
-            show(stored),
-            show(value)
-        )));
+pub fn check_board(tables: &Tablebase, files: &Files, board: &Board) -> Result<u16, TableError> {
+    let derived = derive(tables, board)?;
+    let found = worth(tables, board)?;
+    let show = |value: Value| format!("net {} and a tie-break {}", value.net, value.tiebreak.name());
+    let fault =
+        |found: String, derived: String| format!("{} has {found}, but its successors give {derived}", name(board));
+    if found.value != derived.value {
+        return Err(files.values.damaged(fault(show(found.value), show(derived.value))));
     }
-    if value.is_favourable() {
-        let stored = entries.distance(board)?;
-        if stored != distance {
-            return Err(
-                files[1].damaged(format!("{} has distance {stored}, but its successors give {distance}", name(board)))
-            );
-        }
+    if found.distance != derived.distance {
+        return Err(files
+            .distances
+            .damaged(fault(format!("distance {}", found.distance), derived.distance.to_string())));
     }
-    Ok(distance)
+    Ok(found.distance)
 }
 
 fn name(board: &Board) -> String {

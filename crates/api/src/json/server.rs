@@ -30,6 +30,7 @@ pub struct Table {
     pub longest: Longest,
     pub value_bytes: u64,
     pub distance_bytes: Option<u64>,
+    pub format_version: u32,
     pub hash: String,
 }
 

@@ -9,7 +9,6 @@ pub use study::MAX_CERTIFICATE;
 
 use crate::reply::{Refusal, Step};
 use kauri_analysis::{Analyser, Host, SolverOptions};
-use position::Recent;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,13 +20,12 @@ pub struct Api {
     host: Arc<dyn Host>,
     options: SolverOptions,
     max_time: Duration,
-    recent: Recent,
 }
 
 impl Api {
     /// No request may ask for a search of more than `max_time`.
     pub fn new(host: Arc<dyn Host>, options: SolverOptions, max_time: Duration) -> Arc<Api> {
-        Arc::new(Api { host, options, max_time, recent: Recent::default() })
+        Arc::new(Api { host, options, max_time })
     }
 
     /// An analyser for a [`Job`](crate::Job). It takes no memory until it searches.

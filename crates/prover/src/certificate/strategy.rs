@@ -99,6 +99,10 @@ impl Endgames for FavouredWins<'_> {
         self.0.covers(cowries, seeds)
     }
 
+    fn probe_effort(&self, cowries: u8) -> u64 {
+        self.0.probe_effort(cowries)
+    }
+
     fn outcome(&self, node: &Node) -> Option<Outcome> {
         let value = self.0.value(node)?;
         Some(value.outcome(node.lead)).filter(|&outcome| outcome == value.outcome(0))

@@ -35,6 +35,7 @@ impl FileSlot {
     }
 
     /// The file, opened by `open` unless it is open already. An error is never remembered.
+    #[inline]
     pub fn get(
         &self,
         look: Look,

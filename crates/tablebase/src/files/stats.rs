@@ -2,7 +2,7 @@
 
 use crate::error::TableError;
 use crate::files::file::TableFile;
-use crate::files::format::Kind;
+use crate::format::Kind;
 use crate::index::{TableId, even_position};
 use kauri_rules::{Position, Value};
 use std::path::Path;
@@ -21,6 +21,8 @@ pub struct TableStats {
     pub longest: Position,
     /// The content hash.
     pub hash: String,
+    /// The format version of the value file.
+    pub version: u32,
     /// The size of the value file.
     pub value_bytes: u64,
     /// The size of the distance file, if there is one.
@@ -42,7 +44,8 @@ impl TableStats {
             values: counts.filter(|&(_, boards)| boards > 0).collect(),
             distances: summary.distances[..=summary.longest_distance()].to_vec(),
             longest: even_position(id.board_at(summary.longest)),
-            hash: summary.hash_text(),
+            hash: summary.hash.to_string(),
+            version: values.header().version(),
             value_bytes: values.header().file_bytes,
             distance_bytes: distances.map(|distances| distances.header().file_bytes),
         }))

@@ -1,70 +1,81 @@
-//! A table held uncompressed in memory.
+//! The stored rows of a file, held uncompressed in memory.
 
+use super::file::TableFile;
 use crate::error::TableError;
-use crate::files::codec::SIDE;
-use crate::files::file::TableFile;
+use crate::format::{BAND, Kind, RowSet, bands};
 use kauri_system::{free_memory, huge_vec};
 use rayon::prelude::*;
 
-/// The bands that are decoded together.
-const BANDS: usize = 16;
+struct Band {
+    stored: RowSet,
+    /// Where its stored rows begin in the bytes.
+    start: usize,
+}
 
-/// Half a byte a board where the values allow it, else a byte.
+/// Half a byte an entry where the entries allow it, else a byte.
 pub struct Unpacked {
+    bands: Vec<Band>,
     bytes: Vec<u8>,
-    columns: usize,
-    halved: bool,
+    row_bytes: usize,
+    is_halved: bool,
 }
 
 impl Unpacked {
-    pub fn new(file: &TableFile) -> Result<Unpacked, TableError> {
+    /// Unpacks `file`. `decode` gives all rows of one of its bands.
+    pub fn new(
+        file: &TableFile,
+        decode: impl Fn(usize) -> Result<Vec<u8>, TableError> + Sync,
+    ) -> Result<Unpacked, TableError> {
         let id = file.header().id;
-        let columns = id.columns();
-        let halved = id.values() <= 16;
-        let band_bytes = (SIDE * columns) >> u8::from(halved);
-        let mut bytes = room(file, band_bytes)?;
-        bytes.par_chunks_mut(BANDS * band_bytes).enumerate().try_for_each(|(group, out)| {
-            let bands = group * BANDS..group * BANDS + out.len() / band_bytes;
-            if !halved {
-                return file.read_value_bands(&Vec::from_iter(bands), out, columns);
+        let is_halved = file.header().kind == Kind::Values && id.values() <= 16;
+        let row_bytes = if is_halved { id.columns().div_ceil(2) } else { id.columns() };
+        let mut length = 0usize;
+        let mut all = Vec::new();
+        for stored in (0..bands(id)).map(|band| file.stored_rows(band)) {
+            all.push(Band { stored, start: length });
+            length = length.saturating_add(stored.count() * row_bytes);
+        }
+        let mut bytes = zeros(length).ok_or_else(|| file.short_of(length))?;
+
+        let mut unfilled = &mut bytes[..];
+        let parts: Vec<_> =
+            all.iter().filter_map(|band| unfilled.split_off_mut(..band.stored.count() * row_bytes)).collect();
+        parts.into_par_iter().enumerate().try_for_each(|(band, out)| {
+            let entries = decode(band)?;
+            for (row, out) in all[band].stored.rows().zip(out.chunks_mut(row_bytes)) {
+                let entries = &entries[row * id.columns()..][..id.columns()];
+                if is_halved { halve(entries, out) } else { out.copy_from_slice(entries) }
             }
-            let mut values = vec![0; 2 * out.len()];
-            file.read_value_bands(&Vec::from_iter(bands), &mut values, columns)?;
-            out.iter_mut().zip(values.as_chunks().0).for_each(|(out, [low, high])| *out = low | high << 4);
-            Ok(())
+            Ok::<_, TableError>(())
         })?;
         file.release_pages();
-        Ok(Unpacked { bytes, columns, halved })
+        Ok(Unpacked { bands: all, bytes, row_bytes, is_halved })
     }
 
+    /// A board's entry, unless its row is not stored.
     #[inline]
-    pub fn value(&self, row: usize, column: usize) -> u8 {
-        let board = row * self.columns + column;
-        if self.halved { self.bytes[board / 2] >> (4 * (board % 2)) & 15 } else { self.bytes[board] }
+    pub fn entry(&self, row: usize, column: usize) -> Option<u8> {
+        let band = &self.bands[row / BAND];
+        let row_start = band.start + band.stored.position(row % BAND)? * self.row_bytes;
+        Some(match self.is_halved {
+            true => self.bytes[row_start + column / 2] >> (4 * (column % 2)) & 15,
+            false => self.bytes[row_start + column],
+        })
     }
 }
 
-/// The stored distances, a byte a board by row and column.
-pub fn distances(values: &TableFile, file: &TableFile) -> Result<Vec<u8>, TableError> {
-    let id = file.header().id;
-    let mut bytes = room(file, SIDE * id.columns())?;
-    bytes.truncate(id.rows() * id.columns());
-    bytes.par_chunks_mut(SIDE * id.columns()).enumerate().try_for_each(|(band, out)| {
-        values.read_values(band, out, id.columns())?;
-        let distances = file.read_distances(band, out)?;
-        out.copy_from_slice(&distances);
-        Ok(())
-    })?;
-    [values, file].into_iter().for_each(TableFile::release_pages);
-    Ok(bytes)
+fn halve(entries: &[u8], out: &mut [u8]) {
+    for (out, pair) in out.iter_mut().zip(entries.chunks(2)) {
+        *out = pair[0] | pair.get(1).map_or(0, |high| high << 4);
+    }
 }
 
-fn room(file: &TableFile, band_bytes: usize) -> Result<Vec<u8>, TableError> {
-    let length = file.header().id.rows().div_ceil(SIDE).saturating_mul(band_bytes);
+fn zeros(length: usize) -> Option<Vec<u8>> {
     // The system may grant more than it has, and kill the process when the pages are touched.
-    let fits = free_memory().is_none_or(|free| length as u64 <= free);
-    let bytes = fits.then(|| huge_vec(length).ok()).flatten();
-    let mut bytes = bytes.ok_or_else(|| file.short_of(length))?;
+    if free_memory().is_some_and(|free| length as u64 > free) {
+        return None;
+    }
+    let mut bytes = huge_vec(length).ok()?;
     bytes.resize(length, 0);
-    Ok(bytes)
+    Some(bytes)
 }

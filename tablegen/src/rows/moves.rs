@@ -10,6 +10,13 @@ use rayon::prelude::*;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+/// A move that takes no seed off the board, by the columns before and after.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Quiet {
+    pub from: u32,
+    pub to: u32,
+}
+
 /// A move that takes seeds off the board.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Capture {
@@ -23,8 +30,7 @@ pub struct Capture {
 /// What one pit's move does, in the columns where that pit has one number of seeds.
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Steps {
-    /// The columns before and after.
-    pub quiet: Vec<[u32; 2]>,
+    pub quiet: Vec<Quiet>,
     pub captures: Vec<Capture>,
 }
 
@@ -34,16 +40,20 @@ pub struct Moves {
     steps: Vec<Vec<Arc<Steps>>>,
 }
 
-/// One of [`Moves::steps`], in 16 bits and 8.
+/// One of [`Moves::steps`].
 #[derive(Clone, Copy)]
-pub struct Kind(u16, u8);
+pub struct MoveKind {
+    /// The pit, the cowries lifted and the guarded pits.
+    cowries: u16,
+    seeds: u8,
+}
 
 const KINDS: usize = 6 * 12 * 64;
 
-impl Kind {
+impl MoveKind {
     /// The plies that it takes.
     pub fn plies(self) -> u16 {
-        u16::from(usize::from(self.0) < KINDS)
+        u16::from(usize::from(self.cowries) < KINDS)
     }
 }
 
@@ -87,7 +97,7 @@ impl Moves {
                 let steps = &mut by_seeds[usize::from(seeds[pit])];
                 let to = COLUMNS.rank(&sown.board.seeds());
                 match sown.won + sown.given {
-                    0 => steps.quiet.push([from, to as u32]),
+                    0 => steps.quiet.push(Quiet { from, to: to as u32 }),
                     _ => steps.captures.push(Capture {
                         from,
                         to: (lower(&sown.board).1 + to) as u32,
@@ -99,36 +109,34 @@ impl Moves {
         };
         let mut steps: Vec<Vec<Arc<Steps>>> = (0..KINDS).into_par_iter().map(of_kind).collect();
         let turned = |seeds: &[u8; 12]| COLUMNS.rank(&Board::new(*seeds, [0; 12]).flipped().seeds()) as u32;
-        let quiet = columns.iter().zip(0..).map(|(seeds, from)| [from, turned(seeds)]).collect();
+        let quiet = columns.iter().zip(0..).map(|(seeds, from)| Quiet { from, to: turned(seeds) }).collect();
         steps.push(vec![Arc::new(Steps { quiet, captures: Vec::new() })]);
         Moves { id, steps }
     }
 
-    /// The memory that it takes.
-    pub fn bytes(&self) -> usize {
-        let bytes = |steps: &Arc<Steps>| size_of_val(&steps.quiet[..]) + size_of_val(&steps.captures[..]);
-        self.steps.iter().flatten().map(|steps| bytes(steps) / Arc::strong_count(steps)).sum()
+    /// The moves of a table take no more memory than this.
+    pub fn most_bytes(id: TableId) -> usize {
+        let seeds = usize::from(id.seeds());
+        (seeds + 1) * (KINDS * size_of::<Arc<Steps>>() + 150_000 + 500 * id.columns())
     }
 
     #[inline]
-    pub fn steps(&self, Kind(kind, seeds): Kind) -> &Steps {
-        &self.steps[usize::from(kind)][usize::from(seeds)]
+    pub fn steps(&self, kind: MoveKind) -> &Steps {
+        &self.steps[usize::from(kind.cowries)][usize::from(kind.seeds)]
     }
 
     /// Calls `each` with the kind of every move from a row, or of its pass, and the row that it leads to.
-    pub fn of_row(&self, row: usize, mut each: impl FnMut(Kind, usize)) {
+    pub fn of_row(&self, row: usize, mut each: impl FnMut(MoveKind, usize)) {
         let cowries = ROWS.unrank(self.id.cowries(), row);
         let guarded = cowries[6..].iter().rfold(0, |bits, &held| bits << 1 | usize::from(held > 0));
         let bare = Board::new([0; 12], cowries);
         if !bare.can_move() && self.id.seeds() > 0 {
-            each(Kind(KINDS as u16, 0), ROWS.rank(&bare.flipped().cowries()));
+            each(MoveKind { cowries: KINDS as u16, seeds: 0 }, ROWS.rank(&bare.flipped().cowries()));
         }
         for (pit, lifted) in bare.playable().flat_map(|pit| (0..=self.id.seeds()).map(move |lifted| (pit, lifted))) {
             let sown = Board::new(std::array::from_fn(|at| if at == pit { lifted } else { 0 }), cowries).sow(pit);
-            each(
-                Kind(((12 * pit + usize::from(cowries[pit]) - 1) * 64 + guarded) as u16, lifted),
-                ROWS.rank(&sown.board.cowries()),
-            );
+            let kind = (12 * pit + usize::from(cowries[pit]) - 1) * 64 + guarded;
+            each(MoveKind { cowries: kind as u16, seeds: lifted }, ROWS.rank(&sown.board.cowries()));
         }
     }
 
@@ -142,7 +150,7 @@ impl Moves {
             self.of_row(row, |kind, row| {
                 let Steps { quiet, captures } = self.steps(kind);
                 let quiet =
-                    quiet.binary_search_by_key(&column, |step| step[0]).map(|at| (row, quiet[at][1] as usize, None));
+                    quiet.binary_search_by_key(&column, |step| step.from).map(|at| (row, quiet[at].to as usize, None));
                 let capture = captures.binary_search_by_key(&column, |step| step.from).map(|at| captures[at]);
                 found.extend(
                     quiet
@@ -170,6 +178,19 @@ impl Moves {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_memory_is_within_its_bound() {
+        for seeds in 0..=3 {
+            let id = TableId::new(12, seeds).unwrap();
+            let bytes = |steps: &Arc<Steps>| {
+                let shared = size_of::<Steps>() + size_of_val(&steps.quiet[..]) + size_of_val(&steps.captures[..]);
+                size_of::<Arc<Steps>>() + shared / Arc::strong_count(steps)
+            };
+            let taken: usize = Moves::new(id).steps.iter().flatten().map(bytes).sum();
+            assert!(taken <= Moves::most_bytes(id), "{id} takes {taken}");
+        }
+    }
 
     #[test]
     fn the_sample_finds_a_wrong_step_and_no_right_one() {

@@ -152,32 +152,49 @@ fn a_report_says_what_it_does_not_know() {
     let text = check(&["--time", "0"], game.to_string()).exits(0).stdout;
     assert!(text.contains("A blunder of North's lies among the moves not judged"), "{text}");
 
-    for (result, resigned) in [("0-1", json!("south")), ("1-0", Value::Null), ("*", Value::Null)] {
-        assert_eq!(
-            check(&["--time", "0", "--json"], format!("1. f {result}")).exits(0).json()[0]["resigned"],
-            resigned
-        );
+    for (record, resigned) in [
+        ("1. f 0-1", json!("south")),
+        ("1. f 8-31", json!("south")),
+        ("1. f 1-0", Value::Null),
+        ("1. f 31-8", Value::Null),
+        ("1. f *", Value::Null),
+        ("1. f D 2. 0000 0-1", Value::Null),
+        ("[Termination \"time forfeit\"] 1. f 0-1", Value::Null),
+        ("[Termination \"Normal\"] 1. f 0-1", json!("south")),
+        ("[Termination \"Ada won by resignation\"] 1. f 1-0", json!("north")),
+    ] {
+        assert_eq!(check(&["--time", "0", "--json"], record).exits(0).json()[0]["resigned"], resigned, "{record}");
     }
+    assert!(check(&["--time", "0"], "1. f D 2. 0000 0-1").exits(0).stdout.contains("Ended at 0–0 (forfeit)"));
     assert!(check(&["--time", "0"], "1. f 0-1").exits(0).stdout.contains("South resigned at 0–0"));
 }
 
 #[test]
 fn records_that_invite_a_misreading_are_read_rightly_or_refused() {
-    let expected: Value = serde_json::from_slice(&std::fs::read(data("records-hard/expected.json")).unwrap()).unwrap();
+    check_readings(&data("records-hard"));
+    check_readings(&data("records-more"));
+}
+
+fn check_readings(dir: &Path) {
+    let expected: Value = serde_json::from_slice(&std::fs::read(dir.join("expected.json")).unwrap()).unwrap();
     for (name, expected) in expected.as_object().unwrap() {
-        let record = std::fs::read(data("records-hard").join(name)).unwrap();
+        let record = std::fs::read(dir.join(name)).unwrap();
         let result = check(&["--time", "0", "--json"], &record);
         if result.code == Some(2) && expected["may_refuse"] == true {
             let cause = expected["cause"].as_str().unwrap_or_default();
             assert!(result.stderr.contains(": line ") && result.stderr.contains(cause), "{name}: {}", result.stderr);
             continue;
         }
+        let output = format!("{}{}", result.stdout, result.stderr);
         let reading = |game: &Value| json!({"start": game["start"], "moves": letters(game)});
         assert_eq!(result.exits(0).json().iter().map(reading).collect::<Value>(), expected["games"], "{name}");
         let annotated = check(&["--time", "0", "--annotate"], &record).exits(0);
         let kept = expected["annotate_keeps"].as_array().into_iter().flatten();
         assert!(kept.into_iter().all(|glyph| annotated.stdout.contains(glyph.as_str().unwrap())), "{name}");
-        assert!(expected["never"].is_null() || !(annotated.stdout + &annotated.stderr).contains("2-1"), "{name}");
+        if let Some(never) = expected["never"].as_str() {
+            let never = regex_automata::meta::Regex::new(&never.replace(r"\b", r"(?-u:\b)")).unwrap();
+            assert!(!never.is_match(&(output + &annotated.stdout + &annotated.stderr)), "{name}");
+        }
     }
 }
 

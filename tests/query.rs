@@ -206,8 +206,6 @@ fn a_batch_reads_the_same_however_it_was_saved() {
         windows.clone().into_bytes(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(&clean, u16::to_le_bytes),
-        utf16(&clean, u16::to_be_bytes),
         clean.replace('\n', "\r").into_bytes(),
         clean
             .lines()
@@ -226,12 +224,55 @@ fn a_batch_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn lists_are_read_as_other_tools_save_them() {
+    let expected = std::fs::read_to_string(data("position-lists/expected.txt")).unwrap();
+    for (name, bytes) in common::files(&data("position-lists")) {
+        let answers = bare(&["-", "--json"], bytes).exits(0).json();
+        assert!(answers.iter().map(|answer| answer["position"].as_str().unwrap()).eq(expected.lines()), "{name}");
+        let ids = match name.as_str() {
+            "own-columns.csv" => json!(["0", "1"]),
+            "operations.epd" => json!(["one", "one"]),
+            _ => json!([null, null]),
+        };
+        assert_eq!(json!([answers[0]["id"], answers[1]["id"]]), ids, "{name}");
+    }
+}
+
+#[test]
+fn a_row_gives_its_position_and_its_id_or_says_what_it_lacks() {
+    let read = |text: &str| -> Vec<Value> {
+        let answers = bare(&["-", "--json"], text.replace("AT", NO_SEEDS)).json();
+        let gist = |answer: &Value| json!([answer["id"], answer["position"] == NO_SEEDS, answer["input_line"]]);
+        answers.iter().map(gist).collect()
+    };
+    for (text, expected) in [
+        ("{\"id\": 7, \"position\": \"AT\"}\n{\"id\": [1]}", json!([[7, true, null], [[1], false, 2]])),
+        (
+            "Report\n\nnote,Position,ID\n\"two\nlines, # 1\",\"AT\",007\nx,,8",
+            json!([["007", true, null], ["8", false, 6]]),
+        ),
+        ("position,id\nAT,a", json!([["a", true, null]])),
+        ("id;position\n#1;AT\n# a remark\nid;position\n2;AT", json!([["#1", true, null], ["2", true, null]])),
+        ("position,note\n\"AT\",\"open", json!([[null, false, 2]])),
+        (
+            "AT 0 11\n3,\"AT\",win\nAT c0 \"#1\"; id \"x\";",
+            json!([[null, true, null], [null, true, null], ["x", true, null]]),
+        ),
+        // Moves after a position are never dropped, and a first line is a title only above a heading.
+        ("Report\nAT moves a B\nAT,AT", json!([[null, false, 1], [null, false, 2], [null, false, 3]])),
+    ] {
+        assert_eq!(json!(read(text)), expected, "{text}");
+    }
+    assert!(bare(&["-"], format!("id,position\nmine,\"{NO_SEEDS}\"")).exits(0).stdout.starts_with("Id: mine\n"));
+}
+
+#[test]
 fn bad_lines_of_a_batch_are_numbered_and_the_rest_answered() {
     let input = format!("start\r\n\r\nnon\x1b[2Jsense\r\n{}\r\n{NO_SEEDS}", "5:1,".repeat(100_000));
     let answers = bare(&["-", "--json"], &input).exits(2).json();
     let lines: Vec<&Value> = answers.iter().map(|answer| &answer["input_line"]).collect();
     assert_eq!(json!(lines), json!([null, 3, 4, null]));
-    assert!(answers[2]["error"].as_str().unwrap().contains("longer than 4096"));
+    assert!(answers[2]["error"].as_str().unwrap().contains("longer than 65536"));
     assert_eq!(answers[3]["position"], NO_SEEDS);
     let stderr = bare(&["-"], &input).exits(2).stderr;
     assert!(stderr.contains("line 3: ") && stderr.contains("line 4: ") && !stderr.contains('\x1b'), "{stderr}");

@@ -3,21 +3,8 @@
 Bad input raises `ValueError`, and a damaged or unreadable table `TableError`.
 """
 
-from ._native import (
-    Analysis,
-    Audit,
-    CheckedGame,
-    MoveAnalysis,
-    Position,
-    Probe,
-    Solver,
-    TableError,
-    Tables,
-    __version__,
-    build,
-    legal_moves,
-    successors,
-)
+from ._native import Position, Solver, TableError, Tables, __version__, build, legal_moves, successors
+from ._results import Analysis, Audit, CheckedGame, MoveAnalysis, Probe
 
 __all__ = [
     "Analysis",

@@ -1,32 +1,19 @@
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, SupportsIndex, TypeAlias, final
+from typing import Literal, SupportsIndex, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self
 
-__all__ = [
-    "Analysis",
-    "Audit",
-    "CheckedGame",
-    "MoveAnalysis",
-    "Position",
-    "Probe",
-    "Solver",
-    "TableError",
-    "Tables",
-    "__version__",
-    "build",
-    "legal_moves",
-    "successors",
-]
+from ._results import Analysis, Audit, CheckedGame, Probe
+
+__all__ = ["Position", "Solver", "TableError", "Tables", "__version__", "build", "legal_moves", "successors"]
 __version__: str
 
 _Side: TypeAlias = Literal["south", "north"]
 _Proved: TypeAlias = Literal["win", "loss"]
-_Outcome: TypeAlias = Literal["win", "loss", "unknown"]
 _Given: TypeAlias = Position | Analysis | str
 _Policy: TypeAlias = Callable[[Position], str | SupportsIndex]
 _Bytes: TypeAlias = NDArray[np.uint8]
@@ -39,7 +26,7 @@ class Position:
     def __new__(cls, text: _Given = "start", reduced: bool = False) -> Self: ...
     @staticmethod
     def from_board(board: ArrayLike, stores: tuple[int, int], to_move: _Side = "south") -> Position: ...
-    def play(self, moves: str) -> Position: ...
+    def play(self, moves: str | SupportsIndex) -> Position: ...
     def moves(self) -> list[str]: ...
     def board(self, side: _Side | None = None) -> _Bytes: ...
     @property
@@ -57,56 +44,6 @@ class Position:
     def _repr_svg_(self) -> str: ...
 
 @final
-class Probe:
-    @property
-    def outcome(self) -> _Proved: ...
-    @property
-    def net(self) -> int: ...
-    @property
-    def tiebreak(self) -> _Proved: ...
-    @property
-    def distance(self) -> int | None: ...
-    def to_dict(self) -> dict[str, Any]: ...
-
-@final
-class MoveAnalysis:
-    @property
-    def move(self) -> str: ...
-    @property
-    def position(self) -> Position: ...
-    @property
-    def outcome(self) -> _Outcome: ...
-    @property
-    def net(self) -> int | None: ...
-
-@final
-class Analysis:
-    @property
-    def position(self) -> Position: ...
-    @property
-    def outcome(self) -> _Outcome: ...
-    @property
-    def net(self) -> int | None: ...
-    @property
-    def moves(self) -> list[MoveAnalysis]: ...
-    @property
-    def line(self) -> list[str]: ...
-    def to_dict(self) -> dict[str, Any]: ...
-
-@final
-class CheckedGame:
-    @property
-    def winner(self) -> _Side | None: ...
-    @property
-    def verdicts(self) -> list[Literal["optimal", "sound", "inaccuracy", "blunder", "unknown"]]: ...
-    def annotated(self) -> str: ...
-    def to_dict(self) -> dict[str, Any]: ...
-
-@final
-class Audit:
-    def to_dict(self, rows: bool = False) -> dict[str, Any]: ...
-
-@final
 class Tables:
     @staticmethod
     def none() -> Tables: ...
@@ -116,6 +53,9 @@ class Tables:
     def largest(self, cowries: int = 12) -> int | None: ...
     def probe(self, position: _Given) -> Probe | None: ...
     def values(self, boards: ArrayLike, *, threads: int | None = None) -> tuple[NDArray[np.int8], _Flags, _Flags]: ...
+    def best_move(self, position: _Given) -> str | None: ...
+    def distances(self, boards: ArrayLike, *, threads: int | None = None) -> tuple[NDArray[np.int16], _Flags]: ...
+    def best_moves(self, boards: ArrayLike, *, threads: int | None = None) -> tuple[NDArray[np.int8], _Flags]: ...
     def unpack(self, seeds: int | None = None, cowries: int = 12) -> None: ...
 
 @final
@@ -126,14 +66,14 @@ class Solver:
     def analyse(
         self,
         position: _Given,
-        time: float | None = 1.0,
+        time: float | None = ...,
         nodes: int | None = None,
         *,
         position_only: bool = False,
         margin: bool = False,
     ) -> Analysis: ...
     def check(
-        self, record: str | bytes, time: float | None = 1.0, nodes: int | None = None, *, reduced: bool = False
+        self, record: str | bytes, time: float | None = ..., nodes: int | None = None, *, reduced: bool = False
     ) -> list[CheckedGame]: ...
     def sample(
         self,

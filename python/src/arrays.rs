@@ -84,6 +84,18 @@ pub fn array<'py, T: Element>(
     PyArray1::from_vec(py, all).reshape(shape)
 }
 
+/// Some numbers, and which of them mean anything. The others are zero.
+pub type Covered<'py, T> = (Array<'py, T>, Array<'py, bool>);
+
+pub fn covered<'py, T: Copy, N: Element + Default>(
+    py: Python<'py>,
+    found: &[Option<T>],
+    number: impl Fn(T) -> N,
+) -> PyResult<Covered<'py, N>> {
+    let numbers = array(py, &[found.len()], found.iter().map(|found| found.map(&number).unwrap_or_default()))?;
+    Ok((numbers, array(py, &[found.len()], found.iter().map(Option::is_some))?))
+}
+
 /// For boards of shape (n, 12, 2): which of the mover's six pits may be played, as bool of shape (n, 6).
 #[pyfunction]
 #[pyo3(signature = (boards, *, threads=None))]

@@ -17,7 +17,6 @@ mod _native {
         arrays::{legal_moves, successors},
         errors::TableError,
         position::Position,
-        results::{Analysis, Audit, CheckedGame, MoveAnalysis, Probe},
         solver::Solver,
         tables::{Tables, build},
     };

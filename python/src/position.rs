@@ -2,7 +2,7 @@
 
 use crate::errors::{self, bad};
 use crate::{arrays, picture};
-use kauri_solver::{Side, batch};
+use kauri_solver::{Move, Side, batch};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
@@ -60,9 +60,15 @@ impl Position {
         position.map(Position).map_err(bad)
     }
 
-    /// The position after one move or several, such as "f" or "f D e".
-    fn play(&self, moves: &str) -> PyResult<Position> {
-        self.0.play_line(moves).map(Position).map_err(bad)
+    /// The position after one move or several, such as "f" or "f D e", or after the mover's pit with a number from 0 to 5.
+    fn play(&self, moves: &Bound<'_, PyAny>) -> PyResult<Position> {
+        if let Ok(letters) = moves.cast::<PyString>() {
+            return self.0.play_line(&letters.to_string_lossy()).map(Position).map_err(bad);
+        }
+        let number = moves.extract().map_err(|_| bad("expected moves as text, or a pit's number from 0 to 5"))?;
+        let pit = errors::whole("a pit's number", number, 0..=5)?;
+        let played = Move::new(self.0.to_move(), pit).expect("each side has six pits");
+        self.0.try_play(played).map(|sowing| Position(sowing.position)).map_err(bad)
     }
 
     /// The legal moves, in pit order. A game that a store has decided may be played on.

@@ -30,9 +30,11 @@ pub fn interruptibly<T: Send>(
                     Ok(result) => return result,
                     // The scope passes the worker's panic on.
                     Err(RecvTimeoutError::Disconnected) => return Err(PyRuntimeError::new_err("the call failed")),
-                    Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| py.check_signals()).inspect_err(|_| stop.store(true, Relaxed))?
-                    }
+                    Err(RecvTimeoutError::Timeout) => match Python::try_attach(|py| py.check_signals()) {
+                        Some(checked) => checked.inspect_err(|_| stop.store(true, Relaxed))?,
+                        // The interpreter is exiting under a daemon thread.
+                        None => stop.store(true, Relaxed),
+                    },
                 }
             }
         })

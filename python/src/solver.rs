@@ -3,14 +3,14 @@
 use crate::audit::{self, Source};
 use crate::errors::{self, TableError, bad, one_of, whole};
 use crate::position::Given;
-use crate::results::{Analysis, Audit, CheckedGame};
+use crate::results::Answer;
 use crate::running::{interruptibly, pool};
 use crate::tables::Tables;
 use kauri_solver::audit::{Judge, SampleKind, Sampler};
 use kauri_solver::sample::{Order, Origin, Sample, SampleError};
 use kauri_solver::{Limits, Outcome, Records, SolverOptions};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -22,10 +22,30 @@ const SAMPLES: [(&str, SampleKind); 4] = [
     ("hard", SampleKind::Hard),
 ];
 
+/// The argument `time`.
+enum Seconds {
+    /// One second, unless `nodes` is the limit.
+    NotGiven,
+    /// `None` is no limit.
+    Given(Option<f64>),
+}
+
+impl FromPyObject<'_, '_> for Seconds {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<'_, '_, PyAny>) -> PyResult<Seconds> {
+        given.extract().map(Seconds::Given)
+    }
+}
+
 /// The limits of a search, and the flag that stops it.
-fn limits(time: Option<f64>, nodes: Option<i128>) -> PyResult<(Limits, Arc<AtomicBool>)> {
+fn limits(time: Seconds, nodes: Option<i128>) -> PyResult<(Limits, Arc<AtomicBool>)> {
     let stop = Arc::<AtomicBool>::default();
     let mut limits = Limits::default().with_stop(stop.clone());
+    let time = match time {
+        Seconds::NotGiven => nodes.is_none().then_some(1.0),
+        Seconds::Given(time) => time,
+    };
     limits.time = time.map(errors::seconds).transpose()?;
     limits.nodes = nodes.map(|nodes| whole("nodes", nodes, 0..=u64::MAX)).transpose()?;
     Ok((limits, stop))
@@ -34,7 +54,8 @@ fn limits(time: Option<f64>, nodes: Option<i128>) -> PyResult<(Limits, Arc<Atomi
 /// Perfect play from the tables, the built-in book of the opening, and proof search.
 ///
 /// `tables` is by default `Tables()`. What one search proves is kept for the next, in a hash table of `hash_bytes`.
-/// Calls from several Python threads take turns; give each its own `Solver` to search side by side.
+/// Calls from several Python threads take turns; give each its own `Solver` to search side by side. A pickled one
+/// keeps its settings and not its proofs.
 #[pyclass(frozen, module = "kauri_solver")]
 pub struct Solver {
     tables: Arc<kauri_solver::Tables>,
@@ -55,17 +76,18 @@ impl Solver {
 
     /// Finds out what it can of a position and its moves, within `time` seconds and `nodes` nodes; None is no limit.
     ///
+    /// If `time` is not given, it is 1, or no limit where `nodes` is given.
     /// With `time=0` it uses the tables, the book and the rules only. `position_only` stops once the position itself is
     /// proved, and `margin` also proves bounds on the net.
-    #[pyo3(signature = (position, time=1.0, nodes=None, *, position_only=false, margin=false))]
+    #[pyo3(signature = (position, time=Seconds::NotGiven, nodes=None, *, position_only=false, margin=false))]
     fn analyse(
         &self,
         position: &Bound<'_, PyAny>,
-        time: Option<f64>,
+        time: Seconds,
         nodes: Option<i128>,
         position_only: bool,
         margin: bool,
-    ) -> PyResult<Analysis> {
+    ) -> PyResult<Answer> {
         let Given(given) = position.extract()?;
         let (limits, stop) = limits(time, nodes)?;
         let limits = limits.with_position_only(position_only).with_margin(margin);
@@ -74,18 +96,18 @@ impl Solver {
         let analysis = interruptibly(position.py(), &stop, || {
             self.solver.lock().unwrap_or_else(PoisonError::into_inner).analyse(&given, &limits).map_err(errors::table)
         })?;
-        Ok(Analysis(analysis, matches!(read, Some(Ok((_, true))))))
+        Ok(Answer::of_analysis(&analysis, matches!(read, Some(Ok((_, true))))))
     }
 
     /// Grades every move of the games in a record, given as text or as a file's bytes. The limits are for each position.
-    #[pyo3(signature = (record, time=1.0, nodes=None, *, reduced=false))]
+    #[pyo3(signature = (record, time=Seconds::NotGiven, nodes=None, *, reduced=false))]
     fn check(
         &self,
         record: &Bound<'_, PyAny>,
-        time: Option<f64>,
+        time: Seconds,
         nodes: Option<i128>,
         reduced: bool,
-    ) -> PyResult<Vec<CheckedGame>> {
+    ) -> PyResult<Vec<Answer>> {
         let (limits, stop) = limits(time, nodes)?;
         let bytes = match (record.cast::<PyString>(), record.cast::<PyBytes>()) {
             (Ok(text), _) => text.to_string_lossy().into_owned().into_bytes(),
@@ -96,7 +118,8 @@ impl Solver {
             let games = Records::new(&bytes[..]).reduced(reduced).take_while(|_| !stop.load(Relaxed));
             let games = games.collect::<Result<Vec<_>, _>>().map_err(bad)?;
             let mut solver = self.solver.lock().unwrap_or_else(PoisonError::into_inner);
-            let check = |game| solver.grade(&game, &limits, &mut |_, _| {}).map(|grading| CheckedGame(game, grading));
+            let check =
+                |game| solver.grade(&game, &limits, &mut |_, _| {}).map(|grading| Answer::of_game(game, &grading));
             games
                 .into_iter()
                 .take_while(|_| !stop.load(Relaxed))
@@ -124,7 +147,7 @@ impl Solver {
         only_move: bool,
         zugzwang: bool,
         lines: bool,
-    ) -> PyResult<Vec<Analysis>> {
+    ) -> PyResult<Vec<Answer>> {
         let count = whole("count", count, 0..=MAX_COUNT)?;
         let seed = whole("seed", seed, 0..=u64::MAX)?;
         let mut order = Order::default();
@@ -142,7 +165,7 @@ impl Solver {
         order.without_lines = !lines;
         let draw = || -> Result<_, SampleError> {
             let mut sample = Sample::new(order, seed, self.tables.clone())?.with_stop(stop.clone());
-            (0..count).map(|_| Ok(Analysis(sample.next_position()?, false))).collect()
+            (0..count).map(|_| Ok(Answer::of_analysis(&sample.next_position()?, false))).collect()
         };
         let exception = |error| if let SampleError::Table(error) = error { errors::table(error) } else { bad(error) };
         interruptibly(py, &stop, || pool.install(draw).map_err(exception))
@@ -165,11 +188,11 @@ impl Solver {
         positions: Option<Bound<'py, PyAny>>,
         time: f64,
         nodes: Option<i128>,
-    ) -> PyResult<Audit> {
+    ) -> PyResult<Answer> {
         let py = policy.py();
         let seed = whole("seed", seed, 0..=u64::MAX)?;
         let kind = one_of("sample", sample, &SAMPLES)?;
-        let (limits, stop) = limits(nodes.is_none().then_some(time), nodes)?;
+        let (limits, stop) = limits(Seconds::Given(nodes.is_none().then_some(time)), nodes)?;
         let policies: Vec<_> = [Some(policy), against].into_iter().flatten().collect();
         if !policies.iter().all(|policy| policy.is_callable()) {
             return Err(bad("a policy must be a function from a Position to a move"));
@@ -194,10 +217,17 @@ impl Solver {
             Ok(name) => name.to_string(),
             Err(_) => policy.get_type().name().map_or("policy".into(), |name| name.to_string()),
         };
-        Ok(Audit {
-            trial: audit::run(py, &policies, source, judge, &stop)?,
-            names: policies.iter().map(name).collect(),
-            seed,
-        })
+        let trial = audit::run(py, &policies, source, judge, &stop)?;
+        Ok(Answer::of_audit(&trial, &policies.iter().map(name).collect::<Vec<_>>(), seed))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
+        let settings = PyDict::new(py);
+        settings.set_item("threads", self.options.threads)?;
+        settings.set_item("hash_bytes", self.options.hash_bytes)?;
+        settings.set_item("book", self.options.book)?;
+        let with_settings =
+            py.import("functools")?.call_method("partial", (py.get_type::<Solver>(),), Some(&settings))?;
+        Ok((with_settings, PyTuple::new(py, [Tables(self.tables.clone())])?))
     }
 }

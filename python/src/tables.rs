@@ -1,9 +1,9 @@
 //! `Tables` and `build`.
 
-use crate::arrays::{Array, array, map_boards};
+use crate::arrays::{Array, Covered, array, covered, map_boards};
 use crate::errors::{self, TableError, bad, whole};
 use crate::position::Given;
-use crate::results::Probe;
+use crate::results;
 use crate::running::{interruptibly, pool};
 use kauri_solver::Outcome;
 use kauri_tablebase::{MAX_TABLE_SEEDS, TableId};
@@ -58,13 +58,20 @@ impl Tables {
     }
 
     /// What the tables say of a position for the player to move, or None if none covers it.
-    fn probe(&self, py: Python<'_>, position: Given) -> PyResult<Option<Probe>> {
-        Ok(py.detach(|| self.0.probe(&position.0)).map_err(errors::table)?.map(Probe::from))
+    fn probe<'py>(&self, py: Python<'py>, position: Given) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let found = py.detach(|| self.0.probe(&position.0)).map_err(errors::table)?;
+        found.map(|probe| results::probe(py, probe)).transpose()
+    }
+
+    /// A move that keeps the value and the distance, or None if the tables name none.
+    fn best_move(&self, py: Python<'_>, position: Given) -> PyResult<Option<char>> {
+        Ok(py.detach(|| self.0.best_move(&position.0)).map_err(errors::table)?.map(|best| best.letter()))
     }
 
     /// For boards of shape (n, 12, 2), the mover's pits first: `(net, tiebreak, covered)` as int8, bool and bool.
     ///
     /// `tiebreak` says that the mover wins it. Where a board is not `covered`, the other two are zero and mean nothing.
+    /// A board of zeros, which `successors` gives for an illegal move, is not covered.
     #[pyo3(signature = (boards, *, threads=None))]
     fn values<'py>(
         &self,
@@ -81,7 +88,21 @@ impl Tables {
         ))
     }
 
-    /// Holds the values up to `seeds` seeds in memory, at half a byte a board: 0.3 GB for 3 seeds, and 1.2 GB for 4.
+    /// For boards as in `values`: `(distance, covered)` as int16 and bool. The distance is the plies to the next capture.
+    #[pyo3(signature = (boards, *, threads=None))]
+    fn distances<'py>(&self, boards: &Bound<'py, PyAny>, threads: Option<i128>) -> PyResult<Covered<'py, i16>> {
+        let found = map_boards(boards, threads, |boards| boards.distances(&self.0).map_err(errors::table))?;
+        covered(boards.py(), &found, u16::cast_signed)
+    }
+
+    /// For boards as in `values`: `(pit, covered)` as int8 and bool. The pit is that of `best_move`, from 0 to 5.
+    #[pyo3(signature = (boards, *, threads=None))]
+    fn best_moves<'py>(&self, boards: &Bound<'py, PyAny>, threads: Option<i128>) -> PyResult<Covered<'py, i8>> {
+        let found = map_boards(boards, threads, |boards| boards.best_pits(&self.0).map_err(errors::table))?;
+        covered(boards.py(), &found, |pit| pit as i8)
+    }
+
+    /// Holds the values up to `seeds` seeds in memory, at 0.3 bytes a board: 0.2 GB for 3 seeds, and 0.7 GB for 4.
     ///
     /// By default that is all there are. Ctrl-C is answered between tables.
     #[pyo3(signature = (seeds=None, cowries=12))]

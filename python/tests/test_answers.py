@@ -43,7 +43,63 @@ def test_the_reference_answers(tables, program, unpacked):
         assert covered == (probe is not None) == (each["seeds"] <= tables.largest())
         if covered:
             assert probe.to_dict() == {field: each[field] for field in ("outcome", "net", "tiebreak", "distance")}
-            assert (net, tiebreak) == (each["net"], each["tiebreak"] == "win")
+            assert (net, tiebreak) == (each["net"], each["tiebreak"] == "win") == (probe.net, probe.tiebreak)
+    for each, distance, covered, pit, has_pit in zip(
+        expected, *tables.distances(boards), *tables.best_moves(boards), strict=True
+    ):
+        position, best = kauri.Position(each["position"]), tables.best_move(each["position"])
+        assert covered == (each["seeds"] <= tables.largest()) and has_pit == (covered and bool(each["moves"]))
+        assert distance == (each["distance"] if covered else 0) and has_pit == (best is not None)
+        if has_pit:
+            [move] = [move for move in each["moves"] if move["move"] == best]
+            assert all(move[field] == each[field] for field in ("net", "tiebreak", "distance"))
+            assert position.play(pit) == position.play(best)
+
+
+def test_the_boards_after_illegal_moves_are_not_covered(tables, solver):
+    boards = np.array([each.position.board() for each in solver.sample(50, seeds=(0, 1))])
+    after, *_, legal = kauri.successors(boards)
+    assert np.array_equal(tables.values(after.reshape(-1, 12, 2))[2], legal.ravel()) and not legal.all()
+    assert not kauri.successors(after.reshape(-1, 12, 2))[4][~legal.ravel()].any()
+
+
+def assert_attributes(result, fields):
+    for name, value in fields.items():
+        attribute = getattr(result, name)
+        assert name in dir(result)
+        if name.startswith("tiebreak") and value is not None:
+            assert attribute is (value == "win")
+        elif name in ("position", "start", "final"):
+            assert attribute == kauri.Position(value)
+        elif isinstance(value, dict) and name != "tags":
+            assert_attributes(attribute, value)
+        elif value and isinstance(value, list) and isinstance(value[0], dict):
+            for inner, inner_fields in zip(attribute, value, strict=True):
+                assert_attributes(inner, inner_fields)
+        else:
+            assert attribute == value
+
+
+def test_every_field_is_an_attribute(solver):
+    [position] = solver.sample(1, seeds=(1, 1))
+    record = f'[South "Ada"][Position "{position}"] {position.line[0]}'
+    for result in [position, solver.analyse("start", nodes=10), *solver.check(record), solver.audit(first_pit, 3)]:
+        assert_attributes(result, result.to_dict())
+    assert position.net_low is None and not hasattr(position, "nett")
+    with pytest.raises(AttributeError):
+        position.net = 3
+
+
+def test_the_net_is_an_exact_margin_too():
+    solver = kauri.Solver(kauri.Tables.none(), hash_bytes=16 << 20)
+    analysis = solver.analyse("0:0,0:0,0:0,0:0,0:0,0:1/2:0,0:3,0:2,0:2,0:2,0:2 29-29 s", nodes=10**6, margin=True)
+    assert analysis.net == analysis.net_low == analysis.net_high == 2
+
+
+def test_nodes_lift_the_default_time_but_not_a_given_one():
+    solver = kauri.Solver(kauri.Tables.none(), book=False, threads=1, hash_bytes=64 << 20)
+    assert solver.analyse("start", nodes=6_000_000).search.nodes >= 6_000_000
+    assert solver.analyse("start", time=0.01, nodes=10**12).search.nodes < 10**12
 
 
 def test_successors_are_those_of_single_moves():

@@ -5,6 +5,8 @@ import os
 import pickle
 import shutil
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -28,7 +30,10 @@ BOARD = kauri.Position().board()
         (lambda s, t: t.values(BOARD[None] / 2), "whole numbers"),
         (lambda s, t: t.values(BOARD[None].astype(int) + 256), "from 0 to 60"),
         (lambda s, t: t.values([BOARD, np.full((12, 2), 255, np.uint8)]), "board 1 has 3060 seeds"),
-        (lambda s, t: kauri.successors(np.zeros((1, 12, 2), np.uint8)), "0 cowries"),
+        (lambda s, t: kauri.successors(BOARD[None] * [1, 0]), "0 cowries"),
+        (lambda s, t: kauri.Position().play(6), "from 0 to 5"),
+        (lambda s, t: kauri.Position().play(1.0), "from 0 to 5"),
+        (lambda s, t: kauri.Position().play("fD").play(5), "holds no cowrie"),
         (lambda s, t: t.values(np.broadcast_to(BOARD, (10**11, 12, 2))), "at most"),
         (lambda s, t: kauri.build(seeds=11), "seeds must be"),
         (lambda s, t: kauri.Solver(t, threads=0), "threads must be"),
@@ -111,3 +116,20 @@ def test_a_named_directory_must_exist_but_the_default_need_not(tmp_path, monkeyp
     for empty in [kauri.Tables(), kauri.Tables.none()]:
         again = pickle.loads(pickle.dumps(empty))
         assert again.largest() is None and again.directory == empty.directory
+
+
+def test_a_daemon_thread_may_be_in_a_call_at_exit():
+    script = """
+import threading, time, kauri_solver as kauri
+
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+
+slow = Slow()
+solver = kauri.Solver(kauri.Tables.none(), book=False, hash_bytes=16 << 20)
+threading.Thread(target=solver.analyse, args=("start", None), daemon=True).start()
+time.sleep(0.2)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, "")

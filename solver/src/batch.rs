@@ -12,12 +12,15 @@
 //! ```
 
 use crate::tables::Tables;
-use kauri_rules::{Board, ImpossibleBoard, Position, Side, Value};
+use kauri_rules::{Board, ImpossibleBoard, Move, Position, Side, Value};
 use kauri_tablebase::{Lookup, TableError};
 use rayon::prelude::*;
 
 /// The seeds and the cowries of each pit, the mover's six first.
 pub type Pits = [[u8; 2]; 12];
+
+/// It stands for no board, such as the one after an illegal move. It has no value and no moves.
+pub const EMPTY: Pits = [[0; 2]; 12];
 
 /// A board that no game has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,7 +62,7 @@ fn board(pits: &Pits) -> Board {
     Board::new(std::array::from_fn(|pit| pits[pit][0]), std::array::from_fn(|pit| pits[pit][1]))
 }
 
-/// Boards that are known to be possible. The mover of one may have to pass.
+/// Boards that are known to be possible, or [`EMPTY`]. The mover of one may have to pass.
 #[derive(Clone, Copy, Debug)]
 pub struct Boards<'a>(&'a [Pits]);
 
@@ -68,7 +71,11 @@ impl<'a> Boards<'a> {
     pub fn new(boards: &'a [Pits]) -> Result<Boards<'a>, BadBoard> {
         let fault = |(index, pits): (usize, &Pits)| {
             let checked = Board::checked(pits.map(|[seeds, _]| seeds), pits.map(|[_, cowries]| cowries));
-            checked.err().map(|ImpossibleBoard { seeds, cowries }| BadBoard { index, seeds, cowries })
+            checked.err().filter(|_| *pits != EMPTY).map(|ImpossibleBoard { seeds, cowries }| BadBoard {
+                index,
+                seeds,
+                cowries,
+            })
         };
         boards.par_iter().enumerate().find_map_first(fault).map_or(Ok(Boards(boards)), Err)
     }
@@ -78,14 +85,31 @@ impl<'a> Boards<'a> {
         self.0.chunks(size).map(Boards)
     }
 
+    fn look_up<T: Clone + Send>(
+        self,
+        look_up: impl Fn(Board) -> Result<Option<T>, TableError> + Sync,
+    ) -> Result<Vec<Option<T>>, TableError> {
+        let mut found = vec![None; self.0.len()];
+        found.par_iter_mut().zip(self.0).try_for_each(|(found, pits)| look_up(board(pits)).map(|own| *found = own))?;
+        Ok(found)
+    }
+
     /// The value of each for its mover, or `None` where no table covers it.
     pub fn values(self, tables: &Tables) -> Result<Vec<Option<Value>>, TableError> {
-        let mut values = vec![None; self.0.len()];
-        values.par_iter_mut().zip(self.0).try_for_each(|(value, pits)| {
-            *value = tables.files.board_value(&board(pits))?;
-            Ok::<_, TableError>(())
-        })?;
-        Ok(values)
+        self.look_up(|board| tables.files.board_value(&board))
+    }
+
+    /// The distance of each, or `None` where the tables have none.
+    pub fn distances(self, tables: &Tables) -> Result<Vec<Option<u16>>, TableError> {
+        self.look_up(|board| Ok(tables.files.board_entry(&board)?.and_then(|entry| entry.distance)))
+    }
+
+    /// For each, the pit of [`Tables::best_move`] from 0 to 5, or `None` if the mover has no move or the tables name none.
+    pub fn best_pits(self, tables: &Tables) -> Result<Vec<Option<usize>>, TableError> {
+        self.look_up(|board| match board.can_move() {
+            true => Ok(tables.best_move(&Position::from_board(board, [0, 0], Side::South))?.map(Move::pit)),
+            false => Ok(None),
+        })
     }
 
     /// For each, which of the mover's pits may be played.

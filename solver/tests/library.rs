@@ -78,22 +78,12 @@ fn a_list_is_read_alike_in_every_encoding_however_its_bytes_arrive() {
     }
     let answer =
         serde_json::to_string(&json::Query::new(&Tables::none().analyse(&Position::START).unwrap(), false)).unwrap();
-    for mark in ["", "\u{feff}"] {
-        let text = format!("{mark}# Süd 🐚\r\n“start”\r{answer}\n");
-        let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-        let utf32 = |bytes: fn(u32) -> [u8; 4]| text.chars().map(u32::from).flat_map(bytes).collect::<Vec<u8>>();
-        for bytes in [
-            text.clone().into_bytes(),
-            utf16(u16::to_le_bytes),
-            utf16(u16::to_be_bytes),
-            utf32(u32::to_le_bytes),
-            utf32(u32::to_be_bytes),
-        ] {
-            let listed = PositionList::new(Trickle(&bytes), false)
-                .map(Result::unwrap)
-                .map(|listed| (listed.line, listed.read.unwrap().0));
-            assert_eq!(listed.collect::<Vec<_>>(), [(2, Position::START), (3, Position::START)]);
-        }
+    let text = format!("\u{feff}# Süd 🐚\r\n“start”\r{answer}\n");
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    for bytes in [text.clone().into_bytes(), text[3..].into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        let listed = PositionList::new(Trickle(&bytes), false).map(Result::unwrap);
+        let listed: Vec<_> = listed.map(|listed| (listed.line, listed.read.unwrap().0)).collect();
+        assert_eq!(listed, [(2, Position::START), (3, Position::START)]);
     }
 }
 

@@ -68,7 +68,12 @@ fn write_findings(out: &mut impl Write, game: &Game, grading: &Grading) -> io::R
     let stores = |first: Side| format!("{}–{}", end.store(first), end.store(first.opponent()));
     match end.winner() {
         None if let Some(loser) = grading.resigned(game) => {
-            writeln!(out, "{loser} resigned at {}, in a position proved lost: {end}", stores(Side::South))?
+            let is_lost = grading.winners.last() == Some(&Some(loser.opponent()));
+            let proof = if is_lost { ", in a position proved lost" } else { "" };
+            writeln!(out, "{loser} resigned at {}{proof}: {end}", stores(Side::South))?
+        }
+        None if let Some(cause) = game.tag("Termination") => {
+            writeln!(out, "Ended at {} ({}): {end}", stores(Side::South), printable(cause, 60))?
         }
         Some(winner) if end.lead() == 0 => writeln!(out, "{winner} wins the tie-break at {}.", stores(winner))?,
         Some(winner) => writeln!(out, "{winner} wins {}.", stores(winner))?,

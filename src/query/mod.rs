@@ -8,7 +8,8 @@ use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
 use crate::{advice, answer, given, json};
 use indicatif::{ProgressBar, ProgressStyle};
 use kauri_solver::json::Query;
-use kauri_solver::{Limits, Listed, Position, PositionList, Solver, Tables};
+use kauri_solver::{Limits, Listed, Position, PositionList, Solver, Tables, printable};
+use serde_json::Value;
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -50,6 +51,15 @@ pub struct Args {
     search: SearchFlags,
 }
 
+/// An answer with the `id` of its line in a batch.
+#[derive(serde::Serialize)]
+struct Identified<'a, Answer> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a Value>,
+    #[serde(flatten)]
+    answer: Answer,
+}
+
 /// Answers positions one after another, keeping proofs between them.
 struct Answerer<'a> {
     args: &'a Args,
@@ -82,7 +92,7 @@ impl<'a> Answerer<'a> {
         self.limits.stop.as_ref().is_some_and(|stop| stop.load(Ordering::SeqCst))
     }
 
-    fn answer(&mut self, position: &Position, passed: bool) -> Result<(), Failure> {
+    fn answer(&mut self, position: &Position, passed: bool, id: Option<&Value>) -> Result<(), Failure> {
         self.is_idle.store(false, Ordering::SeqCst);
         let mut spinner = None;
         let analysis = self.solver.analyse_with_progress(position, &self.limits, &mut |so_far| {
@@ -95,8 +105,12 @@ impl<'a> Answerer<'a> {
         }
         let analysis = analysis?;
         if self.args.json {
-            json::write_line(&mut io::stdout().lock(), &Query::new(&analysis, passed))?;
+            let object = Identified { id, answer: Query::new(&analysis, passed) };
+            io::stdout().write_all(json::printable_line(&object).as_bytes())?;
         } else {
+            if let Some(id) = id {
+                writeln!(io::stdout(), "Id: {}", printable(&id.as_str().map_or(id.to_string(), str::to_owned), 200))?;
+            }
             anstream::stdout().write_all(answer::answer(&analysis, passed, self.args.position_only).as_bytes())?;
         }
         let asked = self.args.search.options(self.args.threads).hash_bytes;
@@ -117,14 +131,14 @@ impl<'a> Answerer<'a> {
 
     fn batch(&mut self) -> Exit {
         for listed in PositionList::new(io::stdin().lock(), self.args.reduced) {
-            let Listed { line, read, .. } =
+            let Listed { line, read, id, .. } =
                 listed.map_err(|error| Failure::Resource(format!("cannot read stdin: {error}")))?;
             match read
                 .map_err(|error| advice::listed(&error))
                 .and_then(|given| given::play_moves(given, self.args.moves.as_deref()))
             {
                 Ok((position, passed)) => {
-                    self.answer(&position, passed)?;
+                    self.answer(&position, passed, id.as_ref())?;
                     if !self.args.json {
                         writeln!(io::stdout())?;
                     }
@@ -132,8 +146,9 @@ impl<'a> Answerer<'a> {
                 Err(error) => {
                     self.has_bad_line = true;
                     if self.args.json {
-                        let object = serde_json::json!({"error": error, "input_line": line});
-                        json::write_line(&mut io::stdout().lock(), &object)?;
+                        let answer = serde_json::json!({"error": error, "input_line": line});
+                        io::stdout()
+                            .write_all(json::printable_line(&Identified { id: id.as_ref(), answer }).as_bytes())?;
                     } else {
                         note(&format!("error: line {line}: {error}"));
                     }
@@ -157,6 +172,6 @@ pub fn run(args: &Args) -> Exit {
         };
     }
     let (position, passed) = given::position(&args.position, args.moves.as_deref(), args.reduced)?;
-    Answerer::new(args)?.answer(&position, passed)?;
+    Answerer::new(args)?.answer(&position, passed, None)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -91,17 +91,14 @@ impl Grading {
         proved.windows(2).filter_map(between).collect()
     }
 
-    /// Who gave up: the player who is proved lost at the end of an undecided game, if the record has a result that
-    /// does not say otherwise.
+    /// Who gave up an undecided game: the loser by its `Result`, if its `Termination` says so, or if it names no other
+    /// cause and that player is proved lost at the end.
     pub fn resigned(&self, game: &Game) -> Option<Side> {
-        let winner = (*self.winners.last()?).filter(|_| game.end().winner().is_none())?;
-        let (south, north) = game.tag("Result")?.split_once(['-', '–', ':'])?;
-        let agrees = match (south.trim().parse::<u8>().ok()?, north.trim().parse::<u8>().ok()?) {
-            (1, 0) => winner == Side::South,
-            (0, 1) => winner == Side::North,
-            _ => true,
-        };
-        agrees.then_some(winner.opponent())
+        let winner = game.recorded_winner().filter(|_| game.end().winner().is_none())?;
+        let termination = game.tag("Termination").unwrap_or_default().trim().to_lowercase();
+        let names_no_cause = ["", "?", "normal"].contains(&termination.as_str());
+        let is_proved = self.winners.last() == Some(&Some(winner));
+        (termination.contains("resign") || (names_no_cause && is_proved)).then_some(winner.opponent())
     }
 
     /// The number of plies after which a win is first proved, and for whom.

@@ -1,6 +1,6 @@
 //! A game with its tags, marks and comments.
 
-use kauri_rules::{IllegalMove, Move, ParseError, Position, Sowing};
+use kauri_rules::{IllegalMove, Move, ParseError, Position, Side, Sowing};
 
 /// Why a game, or the rest of a file, cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -198,6 +198,11 @@ impl Game {
     /// The value of a tag, whatever the case of its name.
     pub fn tag(&self, name: &str) -> Option<&str> {
         self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// The winner by the `Result` tag, which names South first.
+    pub fn recorded_winner(&self) -> Option<Side> {
+        crate::tags::result_winner(self.tag("Result")?)
     }
 
     /// The tags' values, and the comments and prose before the first move.

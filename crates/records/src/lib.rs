@@ -1,16 +1,17 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-// Reading runs bytes → `lines` → `tokens` → `loose` (moves or prose) → `reader` (games) → `draft` → `movetext`.
+// Reading runs bytes → `lines` → `tokens` → `parts` (moves or prose) → `reader` (games) → `draft` → `movetext`.
 mod draft;
 mod game;
 mod lines;
 mod link;
-mod loose;
 mod movetext;
 mod numbering;
+mod parts;
 mod position_list;
 mod reader;
+mod tags;
 mod tokens;
 mod transcript;
 mod write;

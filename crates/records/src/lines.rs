@@ -1,7 +1,11 @@
 //! Bytes to lines of text.
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use std::io::{self, BufReader, Read};
+
+/// Where a short line could be in several encodings, that of this country's web is taken: Windows-1252.
+const WESTERN_DOMAIN: &[u8] = b"de";
 
 /// Why a line cannot be read.
 #[derive(Debug)]
@@ -14,7 +18,10 @@ pub enum LineFault {
     Binary,
 }
 
-/// The lines of a text in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends and without invisible formatting.
+/// What to say of [`LineFault::Binary`].
+pub const NOT_TEXT: &str = "this is not text, or is UTF-32 or UTF-16 without a byte order mark; save it as plain UTF-8";
+
+/// The lines of a text, with any line ends and without invisible formatting.
 ///
 /// Each is given as soon as it ends, so a program at the other end of a pipe can wait for an answer to it.
 ///
@@ -23,85 +30,50 @@ pub enum LineFault {
 /// assert_eq!([lines.next(), lines.next(), lines.next()], [Some("Süd".into()), Some("Nord".into()), None]);
 /// ```
 pub struct Lines<R> {
-    /// The bytes that showed the encoding, then the rest.
-    source: Chain<Cursor<Vec<u8>>, BufReader<R>>,
-    /// A line feed as the text writes it, which gives the width and the byte order; empty until the first read.
-    line_feed: &'static [u8],
-    max_units: usize,
-    after_return: bool,
-    skipping: bool,
-    number: usize,
+    source: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    max_bytes: usize,
+    is_after_return: bool,
+    is_skipping: bool,
+    /// The number of the line last read or refused, from 1.
+    pub number: usize,
 }
 
 impl<R: Read> Lines<R> {
-    /// Reads lines of up to `max_units` code units from `source`, which need not be buffered.
-    pub fn new(source: R, max_units: usize) -> Lines<R> {
-        let source = Cursor::new(Vec::new()).chain(BufReader::new(source));
-        Lines { source, line_feed: &[], max_units, after_return: false, skipping: false, number: 0 }
+    /// Reads lines of up to `max_bytes` from `source`, which need not be buffered.
+    pub fn new(source: R, max_bytes: usize) -> Lines<R> {
+        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        Lines { source: BufReader::new(source), max_bytes, is_after_return: false, is_skipping: false, number: 0 }
     }
 
-    /// The number of the line last read or refused, from 1.
-    pub fn number(&self) -> usize {
-        self.number
-    }
-
-    /// Wide text shows itself by its byte order mark, or by the zero bytes of its first letters.
-    fn find_line_feed(&mut self) -> io::Result<&'static [u8]> {
-        let (head, rest) = self.source.get_mut();
-        rest.take(4).read_until(b'\n', head.get_mut())?;
-        Ok(match [head.get_ref(), rest.buffer()].concat()[..] {
-            [0xff, 0xfe, 0, 0, ..] | [1..=255, 0, 0, 0, ..] => b"\n\0\0\0",
-            [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=255, ..] => b"\0\0\0\n",
-            [0xff, 0xfe, ..] | [1..=255, 0, ..] | [1..=255, _, 1..=255, 0, ..] => b"\n\0",
-            [0xfe, 0xff, ..] | [0, 1..=255, ..] | [_, 1..=255, 0, 1..=255, ..] => b"\0\n",
-            _ => b"\n",
-        })
-    }
-
-    fn code(&self, unit: &[u8]) -> u32 {
-        let shift = |code: u32, &byte: &u8| code << 8 | u32::from(byte);
-        if self.line_feed[0] == 0 { unit.iter().fold(0, shift) } else { unit.iter().rfold(0, shift) }
-    }
-
-    fn decode(&self, bytes: &[u8]) -> String {
-        let encoding = match self.line_feed {
-            // `encoding_rs` has no UTF-32.
-            [_, _, _, _] => {
-                return bytes.chunks(4).map(|unit| char::from_u32(self.code(unit)).unwrap_or('\u{fffd}')).collect();
-            }
-            [_, 0] => UTF_16LE,
-            [0, _] => UTF_16BE,
-            _ if str::from_utf8(bytes).is_ok() => UTF_8,
-            _ => WINDOWS_1252,
-        };
-        encoding.decode_with_bom_removal(bytes).0.into_owned()
+    /// Whether another line has begun to arrive.
+    pub(crate) fn has_more_ready(&self) -> bool {
+        self.source.buffer().iter().any(|byte| !byte.is_ascii_whitespace())
     }
 
     fn read(&mut self) -> Result<Option<String>, LineFault> {
-        if self.line_feed.is_empty() {
-            self.line_feed = self.find_line_feed().map_err(LineFault::Io)?;
-        }
-        let (mut bytes, unit) = (Vec::new(), &mut [0; 4][..self.line_feed.len()]);
+        let mut bytes = Vec::new();
         loop {
-            let code = match self.source.read_exact(unit) {
-                Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(LineFault::Io(error)),
-                Err(_) if bytes.is_empty() => return Ok(None),
-                Err(_) => break,
-                Ok(()) => self.code(unit),
+            let byte = match self.source.by_ref().bytes().next() {
+                Some(byte) => byte.map_err(LineFault::Io)?,
+                None if bytes.is_empty() => return Ok(None),
+                None => break,
             };
-            match (code, std::mem::replace(&mut self.after_return, code == 13)) {
-                (10, true) => {}
-                (10 | 13, _) if !std::mem::take(&mut self.skipping) => break,
-                (10 | 13, _) => {}
-                _ if self.skipping => {}
-                _ if bytes.len() >= self.max_units * unit.len() => {
-                    self.skipping = true;
+            let is_after_return = std::mem::replace(&mut self.is_after_return, byte == b'\r');
+            match byte {
+                b'\n' if is_after_return => {}
+                b'\n' | b'\r' if self.is_skipping => self.is_skipping = false,
+                b'\n' | b'\r' => break,
+                _ if self.is_skipping => {}
+                _ if bytes.len() == self.max_bytes => {
+                    self.is_skipping = true;
                     return Err(LineFault::TooLong);
                 }
-                _ => bytes.extend_from_slice(unit),
+                _ => bytes.push(byte),
             }
         }
-        let mut text = self.decode(&bytes);
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&bytes, true);
+        let mut text = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(&bytes).0.into_owned();
         // Zeros at the end are padding.
         if text.trim_end_matches('\0').contains('\0') {
             return Err(LineFault::Binary);

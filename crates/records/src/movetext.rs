@@ -1,8 +1,8 @@
 //! The parser of movetext: the main line and its variations, played by the rules as they are read.
 
 use crate::game::{Ply, RecordError, Variation, Warning};
-use crate::loose::read_words;
 use crate::numbering::Numbering;
+use crate::parts::{is_movetext, marked};
 use crate::tokens::{Kind, Token, numbers};
 use kauri_rules::{IllegalMove, Move, Position, Side, Sowing, capture_note, printable};
 
@@ -78,30 +78,31 @@ pub struct Line {
     pub cursor: Cursor,
     /// The place before the last move, where its variations start.
     branch: Cursor,
-    /// The move number and the line of the pass that wait for their move.
+    /// The move number and the pass that wait for their move.
     pub number: Option<Token>,
-    pass: Option<usize>,
+    pass: Option<Token>,
     /// The captures noted for the last move.
     noted: Option<(u32, u32)>,
-    /// Whether the last move number covers the last move.
-    pub covered: bool,
 }
 
 impl Line {
     pub fn new(cursor: Cursor) -> Line {
         let read = Variation::default();
         let warnings = Vec::new();
-        Line { read, warnings, cursor, branch: cursor, number: None, pass: None, noted: None, covered: true }
+        Line { read, warnings, cursor, branch: cursor, number: None, pass: None, noted: None }
     }
 
     /// Takes the next token. Those that are not movetext are passed over.
     pub fn take(&mut self, token: &Token) -> Result<(), RecordError> {
         match (token.kind, self.read.plies.last_mut()) {
             (Kind::Number, _) => self.number = Some(token.clone()),
-            (Kind::Pass, _) => self.pass = Some(token.line),
+            (Kind::Pass, _) => self.pass = Some(token.clone()),
             (Kind::Move, _) => return self.take_moves(token),
             (Kind::Variation, Some(_)) => return self.take_variation(token),
-            (Kind::Comment, _) => self.comment(&token.text[1..token.text.len() - 1]),
+            (Kind::Comment, _) => {
+                let braced = token.text.strip_prefix('{').and_then(|text| text.strip_suffix('}'));
+                self.comment(braced.unwrap_or(token.text.trim_start_matches(';')));
+            }
             (Kind::Glyph, Some(last)) => {
                 let glyph = token.text.trim_matches(['(', ')']);
                 let mark = numbers(glyph).find_map(|n| MARKS.get((n as usize).checked_sub(1)?).copied());
@@ -123,13 +124,15 @@ impl Line {
         Ok(())
     }
 
-    /// The comments of the last move, or else those before the first.
-    pub fn comments(&mut self) -> &mut Vec<String> {
-        self.read.plies.last_mut().map_or(&mut self.read.comments, |last| &mut last.comments)
+    /// Whether it ends on UGI's null move, where that is no pass. A match runner writes that for a forfeit.
+    pub fn ends_in_forfeit(&self) -> bool {
+        self.pass.as_ref().is_some_and(|pass| pass.text == "0000") && self.cursor.position.winner().is_none()
     }
 
+    /// Adds to the comments of the last move, or else to those before the first.
     fn comment(&mut self, text: &str) {
-        self.comments().push(text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let comments = self.read.plies.last_mut().map_or(&mut self.read.comments, |last| &mut last.comments);
+        comments.push(text.split_whitespace().collect::<Vec<_>>().join(" "));
     }
 
     pub fn warn(&mut self, message: String) {
@@ -156,11 +159,11 @@ impl Line {
             let mover = before.position.to_move();
             let last = before.numbering.last.unwrap_or_default();
             let invalid = |line, reason| RecordError::at(line, Some(before.plies + 1), reason);
-            if let Some(line) = self.pass.take().filter(|_| !before.position.board().flipped().must_pass()) {
-                return Err(invalid(line, format!("{mover} has a cowrie to play and cannot pass")));
+            if let Some(pass) = self.pass.take().filter(|_| !before.position.board().flipped().must_pass()) {
+                return Err(invalid(pass.line, format!("{mover} has a cowrie to play and cannot pass")));
             }
             let (value, is_reply) = number.as_ref().map_or((None, false), |n| (numbers(&n.text).next(), is_reply(n)));
-            let Some((numbering, covered)) = before.numbering.after(mover, value, is_reply) else {
+            let Some(numbering) = before.numbering.after(mover, value, is_reply) else {
                 let this = value.map_or("a move with no number".into(), |value| format!("move {value}"));
                 let advice = "a move is missing, or one too many is written; put all that was not played in {braces}";
                 return Err(invalid(token.line, format!("{this} cannot follow move {last} here: {advice}")));
@@ -170,7 +173,6 @@ impl Line {
             }
             let (played, sowing) = self.cursor.play(letter).map_err(|reason| invalid(token.line, reason))?;
             self.cursor.numbering = numbering;
-            self.covered = covered;
             self.branch = before;
             self.read.plies.push(Ply { line: token.line, ..Ply::new(played, sowing) });
         }
@@ -179,18 +181,14 @@ impl Line {
 
     /// Parentheses that hold anything but a legal variation are kept as a comment.
     fn take_variation(&mut self, token: &Token) -> Result<(), RecordError> {
-        let mut tokens = read_words(token.inner.clone());
-        for token in tokens.iter_mut().filter(|token| token.kind == Kind::Semicolon) {
-            token.kind = Kind::Comment;
-            token.text = token.text.clone() + "}";
-        }
-        let has = |kind| tokens.iter().any(|token| token.kind == kind);
-        let mut line = Line::new(Cursor { cases: self.cursor.cases, ..self.branch });
-        let is_movetext = has(Kind::Move) && ![Kind::Word, Kind::Position, Kind::Remark].into_iter().any(has);
-        match is_movetext.then(|| tokens.iter().try_for_each(|token| line.take(token))) {
+        let tokens = marked(token.inner.clone());
+        let has_number = tokens.iter().any(|token| token.kind == Kind::Number);
+        let numbering = self.branch.numbering.sparse();
+        let mut line = Line::new(Cursor { cases: self.cursor.cases, numbering, ..self.branch });
+        match is_movetext(&tokens).then(|| tokens.iter().try_for_each(|token| line.take(token))) {
             Some(Ok(())) => self.read.plies.last_mut().expect("a variation follows a move").variations.push(line.read),
             // `f (D) e (F)` may well be four moves.
-            Some(Err(_)) if line.read.plies.is_empty() && !has(Kind::Number) => {
+            Some(Err(_)) if line.read.plies.is_empty() && !has_number => {
                 let text = printable(&token.text, 40);
                 let reason =
                     format!("{text} is no variation of the move before; drop the parentheses or use {{braces}}");

@@ -15,16 +15,18 @@ pub struct Numbering {
     pub last: Option<u32>,
     /// How many were written.
     pub written: usize,
+    /// Whether a number may stand for more than one move of each player. The moves under the first show that.
+    is_sparse: bool,
 }
 
 impl Numbering {
     pub fn new() -> Numbering {
-        Numbering { counts: [0, 0], firsts: None, last: None, written: 0 }
+        Numbering { counts: [0, 0], firsts: None, last: None, written: 0, is_sparse: false }
     }
 
-    /// The numbering after a sowing by `mover`, and whether the last number written covers it. `None` if `number`, which
-    /// stands before it, fits no scheme. `is_reply` says that the number has the dots of a second move.
-    pub fn after(mut self, mover: Side, number: Option<u32>, is_reply: bool) -> Option<(Numbering, bool)> {
+    /// The numbering after a sowing by `mover`. `None` if `number`, which stands before it, or the want of one fits no
+    /// scheme. `is_reply` says that the number has the dots of a second move.
+    pub fn after(mut self, mover: Side, number: Option<u32>, is_reply: bool) -> Option<Numbering> {
         let [turns, sowings] = &mut self.counts;
         let passed = (*turns + mover as i64) % 2 == 1;
         *turns += i64::from(passed);
@@ -46,7 +48,19 @@ impl Numbering {
         self.last = number.or(self.last);
         self.written += usize::from(number.is_some());
         let covers = |scheme: usize| firsts[scheme].map(|first| first + offsets[scheme]) == self.last.map(i64::from);
-        Some((self, (0..SCHEMES).any(covers)))
+        let is_covered = (0..SCHEMES).any(covers);
+        self.is_sparse |= !is_covered && self.written == 1;
+        (is_covered || self.is_sparse).then_some(self)
+    }
+
+    /// The same for a variation, which needs no numbers.
+    pub fn sparse(self) -> Numbering {
+        Numbering { is_sparse: true, ..self }
+    }
+
+    /// Whether the next sowing needs no number of its own.
+    pub fn covers_next(self, mover: Side) -> bool {
+        self.after(mover, None, false).is_some_and(|next| next.is_sparse == self.is_sparse)
     }
 
     /// The number of the first move, counted in pairs; `None` if no number is written.

@@ -1,10 +1,11 @@
 //! Parting a file into games, one in memory at a time.
 
-use crate::draft::{Draft, is_start_tag, read_position, tag_parts};
+use crate::draft::{Draft, USE_TAG};
 use crate::game::{Game, NoteKind, RecordError};
-use crate::lines::LineFault;
-use crate::loose::{self, LONG_RUN};
+use crate::lines::{LineFault, NOT_TEXT};
 use crate::movetext::{Cursor, is_reply};
+use crate::parts::{self, CELL_ENDS, Part, letters};
+use crate::tags::{Start, Tag};
 use crate::tokens::{Kind, MAX_LINE, Scanner, Token, numbers};
 use kauri_rules::{Position, Side, printable};
 use std::collections::VecDeque;
@@ -12,15 +13,12 @@ use std::io::Read;
 
 /// The most plies of a game. The longest published one has 170.
 const MAX_PLIES: usize = 10_000;
-/// The most tags, comments, variations and pieces of prose in a game, and the most bytes in them.
-const MAX_EXTRAS: usize = 50_000;
-const MAX_EXTRA_BYTES: usize = 4 << 20;
-/// The most bytes of a game's lines, spaces and punctuation included.
-const MAX_GAME_BYTES: usize = 32 << 20;
-/// How many tokens are looked at to tell a new game from more of the last one.
-const TOKENS_AHEAD: usize = 200;
-/// The most characters of a line that are kept as a title.
-const TITLE_LENGTH: usize = 200;
+/// The most tags, comments, variations and words in a game.
+const MAX_EXTRAS: usize = 200_000;
+/// The most bytes of a game's lines.
+const MAX_GAME_BYTES: usize = 16 << 20;
+/// So many moves are legal from the start only if they are meant to be.
+const LONG_RUN: usize = 6;
 
 /// What stands between a move and the one before, from the weakest sign of a new game to the strongest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,26 +26,25 @@ enum Gap {
     #[default]
     None,
     Line,
-    Blank,
-    Prose,
-    /// A result, a row of a table, or a title of the same form as the last game's.
+    /// A blank line, or prose.
+    Apart,
+    /// A result, or the label of a row.
     End,
 }
 
-/// The moves that come next.
-#[derive(Default)]
-struct Ahead {
-    number: Option<u32>,
-    letters: String,
-    after_blank: bool,
-}
-
-/// The layout since the last move, tag or position.
+/// What has come since the last move, tag or position.
 #[derive(Default)]
 struct Since {
     gap: Gap,
-    /// The first blank line, and how many comments the last move had by then.
-    blank: Option<(usize, usize)>,
+    /// Prose and comments under the moves. They belong to the next game, if they come after a blank line or head it.
+    texts: Vec<Vec<Token>>,
+    /// How many of those came before the first blank line.
+    blank: Option<usize>,
+    number: Option<Token>,
+    /// The line of a position that shows where the moves have led.
+    diagram: Option<usize>,
+    /// A line with a word of two pit letters alone, such as a signature.
+    pair: Option<usize>,
 }
 
 /// How much a draft holds.
@@ -55,13 +52,8 @@ struct Since {
 struct Sizes {
     plies: usize,
     extras: usize,
-    extra_bytes: usize,
-}
-
-/// What two titles of one file have in common: the sign between the players, or else their words.
-fn title_form(title: &str) -> String {
-    let versus = [" - ", " – ", " vs", " v "].into_iter().find(|sign| title.contains(sign));
-    versus.map_or_else(|| title.chars().filter(|c| c.is_alphabetic()).collect(), str::to_owned)
+    /// Its tags that have no blank line before them.
+    adjoining_tags: usize,
 }
 
 /// The games of a record file, read as they are asked for.
@@ -79,34 +71,28 @@ fn title_form(title: &str) -> String {
 /// ```
 pub struct Records<R> {
     scanner: Scanner<R>,
-    tokens: VecDeque<Token>,
     reduced: bool,
     draft: Draft,
     since: Since,
-    /// Whether the line has had no token yet.
-    line_is_empty: bool,
-    /// Whether two of the draft's tags have no blank line between them.
-    tags_adjoin: bool,
     sizes: Sizes,
-    ready: Option<Result<Game, RecordError>>,
+    ready: VecDeque<Result<Game, RecordError>>,
     found_any: bool,
+    is_finished: bool,
     met_limit: bool,
 }
 
 impl<R: Read> Records<R> {
-    /// Reads UTF-8, UTF-16, UTF-32 or Windows-1252 text from `source`, which need not be buffered.
+    /// Reads UTF-8, marked UTF-16 or Windows-1252 text from `source`, which need not be buffered.
     pub fn new(source: R) -> Records<R> {
         Records {
             scanner: Scanner::new(source),
-            tokens: VecDeque::new(),
             reduced: false,
             draft: Draft::new(),
             since: Since::default(),
-            line_is_empty: true,
-            tags_adjoin: false,
             sizes: Sizes::default(),
-            ready: None,
+            ready: VecDeque::new(),
             found_any: false,
+            is_finished: false,
             met_limit: false,
         }
     }
@@ -123,305 +109,282 @@ impl<R: Read> Records<R> {
         self.met_limit
     }
 
-    fn peek(&mut self, index: usize) -> Option<&Token> {
-        while self.tokens.len() <= index {
-            self.tokens.extend(loose::read_line(self.scanner.line()?));
+    /// Gives the draft the texts that have waited, before what comes on `line`.
+    fn go_on(&mut self, line: usize) {
+        let Since { texts, number, .. } = std::mem::take(&mut self.since);
+        texts.iter().for_each(|text| self.draft.skip(text));
+        self.draft.line.number = number;
+        if self.draft.game.line == 0 {
+            self.draft.game.line = line;
         }
-        Some(&self.tokens[index])
     }
 
-    /// The next moves, `first` among them, to the end of their line; or of their paragraph, until there are enough.
-    fn ahead(&mut self, first: &str, one_line: bool) -> Ahead {
-        let mut ahead = Ahead { letters: first.into(), ..Ahead::default() };
-        let mut line_ends = 0;
-        for index in 0..TOKENS_AHEAD {
-            let (Some(token), begun) = (self.peek(index), !ahead.letters.is_empty()) else { break };
-            line_ends = if token.kind == Kind::LineEnd { line_ends + 1 } else { 0 };
-            match token.kind {
-                Kind::Move => ahead.letters += &token.text,
-                Kind::Number if !begun => ahead.number = numbers(&token.text).next(),
-                Kind::Number if numbers(&token.text).next() == Some(1) && !is_reply(token) => break,
-                Kind::LineEnd if !begun => ahead.after_blank |= line_ends > 1,
-                Kind::LineEnd if one_line || line_ends > 1 || ahead.letters.len() >= LONG_RUN => break,
-                Kind::Tag if !begun && !is_start_tag(tag_parts(token).0, &tag_parts(token).1) => {}
-                Kind::Prose | Kind::Row if !begun => {}
-                Kind::Tag | Kind::Position | Kind::Result | Kind::Prose | Kind::Row => break,
-                _ => {}
-            }
-        }
-        ahead
-    }
-
-    /// Ends the draft at a token on `line`. The text after its last blank line, or else a title, goes to the next game.
+    /// Ends the draft, since another game begins on `line`.
     fn next_game(&mut self, line: usize) {
-        let mut old = std::mem::replace(&mut self.draft, Draft::new());
-        let after_moves = |line: &usize| old.move_lines.map_or(old.game.line, |(_, last)| last) < *line;
-        let title = old.game.notes.last().map(|note| note.line).filter(after_moves);
-        let from = self.since.blank.map(|(line, _)| line).or(title).unwrap_or(usize::MAX);
-        let notes = old.game.notes.split_off(old.game.notes.partition_point(|note| note.line < from));
-        notes.into_iter().for_each(|note| self.skip(note.line, note.text));
-        let comments = old.line.comments();
-        self.draft.line.read.comments =
-            comments.split_off(self.since.blank.map_or(usize::MAX, |(_, n)| n).min(comments.len()));
-        self.draft.line.number = old.line.number.take();
-
-        let next_line = from.min(self.draft.line.number.as_ref().map_or(line, |number| number.line));
-        let last_line = old.move_lines.map_or(old.game.line, |(_, last)| last);
-        let transcript = &mut self.scanner.transcript;
-        let own_lines = transcript.above(next_line.max(last_line + 1));
-        self.ready = Some(old.finish(false).map_err(|error| error.with_text(own_lines.to_owned())));
-        transcript.forget_above(next_line);
+        let texts = &mut self.since.texts;
+        let heading = texts.split_off(self.since.blank.take().unwrap_or(texts.len().saturating_sub(1)));
+        std::mem::replace(texts, heading).iter().for_each(|text| self.draft.skip(text));
+        let first_line = texts.iter().flatten().chain(&self.since.number).next().map_or(line, |token| token.line);
+        let last_line = self.draft.last_move.as_ref().map_or(self.draft.game.line, |last| last.line);
+        let own_lines = self.scanner.transcript.above(first_line.max(last_line + 1));
+        let game = std::mem::replace(&mut self.draft, Draft::new()).finish();
+        self.ready.push_back(game.map_err(|error| error.with_text(own_lines.to_owned())));
+        self.scanner.transcript.forget_above(first_line);
         self.found_any = true;
-        self.since = Since::default();
-        self.tags_adjoin = false;
         self.sizes = Sizes::default();
     }
 
-    /// Keeps text that is no part of the game. The line of it that looks most like a title is taken for one.
-    fn skip(&mut self, line: usize, text: String) {
-        let title: String = text.trim_start_matches(['#', '%', '/', ' ']).chars().take(TITLE_LENGTH).collect();
-        let rank = |title: &str| (title_form(title).starts_with(' '), !title.ends_with(['.', ':']));
-        let old = self.draft.game.title.as_deref();
-        if self.draft.move_lines.is_some() {
-            let is_like = old.is_some_and(|old| title_form(old) == title_form(&title)) && self.since.gap > Gap::None;
-            self.since.gap = self.since.gap.max(if is_like { Gap::End } else { Gap::Prose });
-        } else if old.is_none_or(|old| rank(old) <= rank(&title)) {
-            self.draft.game.title = Some(title);
+    /// Whether moves that have this number begin a new game.
+    fn number_starts_game(&mut self, number: &Token, letters: &str) -> bool {
+        let numbering = self.draft.line.cursor.numbering;
+        let is_first = numbers(&number.text).next() <= Some(1) && numbering.last != Some(0) && !is_reply(number);
+        let is_first = is_first && (self.since.gap > Gap::None || number.text == "1.");
+        let is_after_first =
+            numbering.last == Some(1) && self.draft.game.tags.is_empty() && self.since.texts.is_empty();
+        if let Some(line) = self.since.diagram.filter(|_| is_first) {
+            self.draft.refuse(line, format!("this position may end one game or start the next; {USE_TAG}"));
+        } else if is_first && is_after_first && self.since.gap < Gap::End && self.draft.after(letters).is_some() {
+            // Markdown numbers a list by itself, so its source may have 1 on every line.
+            let advice = "number the moves 1, 2, 3, or end each game with its result or *";
+            self.draft.refuse(number.line, format!("this second move 1 may begin a game or go on with one; {advice}"));
         }
-        self.draft.note(line, NoteKind::Skipped, text);
+        is_first
     }
 
-    /// Whether a move with this number begins a new game.
-    fn number_starts_game(&mut self, number: &Token, token: &Token) -> bool {
-        let cursor = self.draft.line.cursor;
-        let gap = self.since.gap;
-        let value = numbers(&number.text).next();
-        let numbering = cursor.numbering;
-        let fits = numbering.written > 0 && numbering.after(cursor.position.to_move(), value, false).is_some();
-        let is_reply = is_reply(number) || token.text.starts_with(char::is_uppercase) && gap <= Gap::Line;
-        if value > Some(1) || gap == Gap::None || (fits && (is_reply || numbering.last == Some(0))) {
-            return false;
+    /// Whether moves without a number begin a new game. Where they may as well go on with the last, that is refused.
+    fn moves_start_game(&mut self, first: &Token, letters: &str) -> bool {
+        let is_set_off =
+            first.gap.matches(CELL_ENDS).count() > 1 || first.gap.contains("//") || first.gap.contains('#');
+        let is_apart =
+            self.since.gap >= Gap::Apart || (self.since.gap == Gap::Line && first.gap.contains(['-', '–', '—']));
+        let is_long = self.since.gap > Gap::None && letters.len() >= LONG_RUN;
+        let is_new = Cursor::new(Position::START).after(letters).is_some();
+        let is_over = self.draft.is_decided() || self.draft.after(letters).is_none();
+        let is_numbered = self.draft.line.cursor.numbering.written > 0;
+        let is_forced = self.since.gap == Gap::End || (is_new && is_over && (is_long || is_apart && !is_numbered));
+        // A lone letter under numbered moves is more likely a signature than a game.
+        if is_forced && (letters.len() > 1 || !is_numbered) {
+            return true;
         }
-        // Markdown numbers a list by itself, so its source may have 1 on every line.
-        let letters = self.ahead(&token.text, true).letters;
-        let is_list =
-            (numbering.written, numbering.last) == (1, Some(1)) && gap <= Gap::Blank && self.draft.game.tags.is_empty();
-        let is_list = is_list && (self.draft.fault.is_none() || self.draft.is_list);
-        if is_list && !self.draft.is_decided() && letters.len() <= 2 * LONG_RUN && cursor.after(&letters).is_some() {
-            let advice = "number the moves 1, 2, 3, or put a title or a tag before each game";
-            self.draft.is_list = true;
-            self.draft.refuse(token.line, format!("this second move 1 may begin a game or go on with one; {advice}"));
-            return false;
-        }
-        true
-    }
-
-    /// Whether a move without a number begins a new game. Where it may as well go on with the last, that is refused.
-    fn move_starts_game(&mut self, token: &Token) -> bool {
-        let gap = self.since.gap;
-        let letters = self.ahead(&token.text, gap == Gap::Line).letters;
-        let goes_on = self.draft.after(&letters);
-        let is_new = Cursor::new(Position::START).after(&letters).is_some();
-        let is_long = letters.len() >= LONG_RUN;
-        let is_decided = self.draft.is_decided();
-        let on_one_line = self.draft.move_lines.is_some_and(|(first, last)| first == last);
-        let may_start = gap > Gap::Line || is_long && is_decided || on_one_line && (is_long || token.text.len() > 2);
-        let starts = match gap {
-            Gap::End => letters.len() > 1,
-            _ if is_decided && gap > Gap::Line => letters.len() > 1 && (is_new || goes_on.is_none()),
-            _ => may_start && is_long && goes_on.is_none() && (is_new || is_decided && on_one_line),
-        };
-        if !starts && may_start && is_new && self.draft.line.cursor.numbering.written == 0 {
-            let letters = printable(&letters, 20);
+        let shown = printable(letters, 20);
+        if is_numbered && (is_apart || is_set_off) {
+            let advice = "give it a number, or put it in {braces}";
+            self.draft
+                .refuse(first.line, format!("\"{shown}\" stands apart from the moves, and may be no move; {advice}"));
+        } else if !is_numbered
+            && is_new
+            && (is_apart || is_long || (self.since.gap == Gap::Line && first.text.len() > 2))
+        {
             let advice = "number the moves, end each game with its result or *, or put what is no move in {braces}";
-            self.draft.refuse(token.line, format!("\"{letters}\" may begin a game or go on with one; {advice}"));
+            self.draft.refuse(first.line, format!("\"{shown}\" may begin a game or go on with one; {advice}"));
         }
-        starts
+        false
     }
 
-    fn take_moves(&mut self, token: &Token) {
-        if token.text.len() >= LONG_RUN && token.gap.contains([',', ';']) {
-            self.since.gap = self.since.gap.max(Gap::Line);
-        }
-        let line = &mut self.draft.line;
-        let gap = self.since.gap;
-        // The number before a whole game on one line numbers the game.
-        let rest = self.tokens.iter().take_while(|next| next.kind != Kind::LineEnd).take(TOKENS_AHEAD);
-        let lengths = rest.map(|next| (next.kind != Kind::Number).then(|| usize::from(next.kind == Kind::Move)));
-        let is_first = gap > Gap::None || self.draft.move_lines.is_none() && !self.draft.has_position;
-        if is_first && lengths.sum::<Option<usize>>().is_some_and(|more| more + token.text.len() >= LONG_RUN) {
-            let is_entry = line.cursor.numbering.written == 0;
-            let number = line.number.take_if(|_| is_entry);
-            if self.draft.move_lines.is_some() && number.is_some_and(|number| number.text.starts_with("1.")) {
-                self.since.gap = Gap::End;
+    /// Takes the first of `tokens`, which are the rest of a run of moves.
+    fn take_play(&mut self, tokens: &[Token]) {
+        let token = &tokens[0];
+        let has_moves = self.draft.first_move.is_some();
+        let end = self.draft.line.cursor.position;
+        match token.kind {
+            Kind::Number => self.since.number = Some(token.clone()),
+            Kind::Move => {
+                let ends_game = |next: &Token| next.kind == Kind::Result || next.text == "1.";
+                let next_tokens = &tokens[..tokens.len().min(4 * LONG_RUN)];
+                let letters = letters(next_tokens.split(ends_game).next().unwrap_or_default());
+                let starts_game = match self.since.number.clone() {
+                    _ if !has_moves => self.draft.result.is_some(),
+                    Some(number) => self.number_starts_game(&number, &letters),
+                    None => self.moves_start_game(token, &letters),
+                };
+                if starts_game {
+                    self.next_game(token.line);
+                }
+                self.go_on(token.line);
+                self.draft.take(token);
             }
+            Kind::Result
+                if has_moves
+                    || (self.draft.game.line > 0
+                        && (token.text == "*" || self.draft.game.tag("Result") == Some(&token.text))) =>
+            {
+                let stores = [Side::South, Side::North].map(|side| u32::from(end.store(side)));
+                let is_running_score = numbers(&token.text).eq(stores) && end.winner().is_none();
+                self.since.gap = if is_running_score { self.since.gap } else { Gap::End };
+                self.draft.take(token);
+            }
+            Kind::Variation if !has_moves && parts::holds_moves(token) => {
+                self.draft.refuse(token.line, "these moves are in parentheses, but no move comes before them to vary");
+            }
+            Kind::Result | Kind::Variation if !has_moves => self.draft.skip(&tokens[..1]),
+            Kind::Comment | Kind::Aside if has_moves && self.since.blank.is_some() => {
+                self.since.texts.push(vec![token.clone()])
+            }
+            _ => self.draft.take(token),
         }
-        let starts = match self.draft.line.number.clone() {
-            _ if self.draft.move_lines.is_none() => false,
-            Some(number) => self.number_starts_game(&number, token),
-            None => gap > Gap::None && self.move_starts_game(token),
-        };
-        if starts {
-            self.next_game(token.line);
-        }
-        let is_apart = self.draft.move_lines.is_some() && gap > Gap::Line;
-        self.draft.take_moves(token, is_apart);
     }
 
-    fn take_tag(&mut self, token: &Token) {
-        let (name, value) = tag_parts(token);
-        let start = is_start_tag(name, &value).then(|| read_position(&value, self.reduced));
-        let game = &self.draft.game;
-        let after_blank = self.since.blank.is_some();
-        let is_other_start =
-            self.draft.has_position && start.as_ref().is_some_and(|s| s.as_ref().ok().map(|s| s.0) != Some(game.start));
-        let count = game.tags.len() + usize::from(self.draft.has_position);
-        let is_repeated = game.tag(name).is_some();
-        let starts = if self.draft.move_lines.is_some() || self.draft.result.is_some() {
-            after_blank || is_repeated || !name.eq_ignore_ascii_case("Result")
-        } else if after_blank && self.draft.has_position && self.draft.other_start.is_none() && start.is_none() {
-            // A blank line ends the tags of a game, unless the file is double-spaced or the moves need the position.
-            let ahead = self.ahead("", false);
-            let fits_start = ahead.number <= Some(1) && Cursor::new(Position::START).after(&ahead.letters).is_some();
-            is_repeated || (fits_start && (self.tags_adjoin || count == 1))
-        } else {
-            is_other_start && (after_blank || game.tags.is_empty()) || after_blank && is_repeated
-        };
-        if starts {
-            self.next_game(token.line);
-        } else if is_other_start {
-            self.draft.refuse(token.line, "the game has two starting positions; put a blank line between games");
+    fn take_prose(&mut self, tokens: Vec<Token>) {
+        let Some(first) = tokens.first() else { return };
+        let is_pair = tokens.len() == 1 && first.text.len() == 2 && first.text.chars().all(parts::is_pit);
+        if is_pair && self.since.pair.replace(first.line).is_some() {
+            let reason =
+                format!("\"{}\" may be a word or two moves; number the moves, or put # before a word", first.text);
+            self.draft.refuse(first.line, reason);
+        } else if self.since.blank.is_none() {
+            self.draft.check_prose(&tokens);
         }
-        self.tags_adjoin |= !starts && !after_blank && count > 0;
+        let last_line = self.draft.last_move.as_ref().map(|last| last.line);
+        if last_line.is_none_or(|last_line| last_line == first.line) {
+            return self.draft.skip(&tokens);
+        }
+        self.since.gap = self.since.gap.max(Gap::Apart);
+        self.since.texts.push(tokens);
+    }
+
+    fn take_tag(&mut self, line: usize, tag: Tag) {
+        let start = tag.is_start().then(|| Start::read(&tag.value, self.reduced));
+        let draft = &self.draft;
+        let is_after_blank = self.since.blank.is_some();
+        let is_repeated = match &start {
+            Some(start) => draft.has_position && !start.as_ref().is_ok_and(|start| start.position == draft.game.start),
+            None => draft.game.tag(&tag.name).is_some_and(|value| is_after_blank || value != tag.value),
+        };
+        let has_tagged_start = draft.has_position && draft.loose_position.is_none();
+        // A blank line ends the tags of a position, unless the file has one after every line.
+        let is_parted = has_tagged_start && start.is_none() && is_after_blank;
+        let is_unclear =
+            (is_parted && draft.game.tags.is_empty()) || (is_repeated && draft.has_position && !is_after_blank);
+        if draft.first_move.is_some() || draft.result.is_some() {
+            if is_after_blank || is_repeated || !tag.is(&["Result", "Termination"]) {
+                self.next_game(line);
+            }
+        } else if is_unclear {
+            let advice = "end a game without moves with *, and keep the tags of a game together";
+            self.draft
+                .refuse(line, format!("this tag may belong to the position above it or begin a new game; {advice}"));
+        } else if is_repeated || (is_parted && self.sizes.adjoining_tags > 0) {
+            self.next_game(line);
+        }
+        self.sizes.adjoining_tags += usize::from(!is_after_blank && self.draft.game.line > 0);
+        self.go_on(line);
         match start {
-            Some(start) => self.draft.set_start(token.line, start),
-            None => self.draft.add_tag(token.line, name, value),
+            Some(start) => self.draft.set_start(line, start),
+            None => self.draft.add_tag(line, tag),
         }
     }
 
     /// A position outside a tag starts a game, or shows one that the moves before have reached.
     fn take_position(&mut self, token: &Token) {
-        let read = read_position(&token.text, self.reduced);
-        let position = read.as_ref().ok().map(|read| read.0);
-        let mut other_start = Position::START;
-        if let Some((_, last_line)) = self.draft.move_lines {
-            let ahead = self.ahead("", false);
-            let line = &self.draft.line;
-            let fits = |n| line.cursor.numbering.after(line.cursor.position.to_move(), Some(n), false).is_some();
-            let goes_on =
-                ahead.number.is_some_and(|number| number > 1 && line.cursor.numbering.written > 0 && fits(number));
-            let is_behind = ahead.letters.is_empty() || (self.since.blank.is_none() && ahead.after_blank);
-            let is_here = position == Some(line.cursor.position);
-            let is_earlier = line.read.plies.iter().any(|ply| Some(ply.sowing.position) == position);
-            if (is_here && ahead.number != Some(1)) || (is_earlier && is_behind) {
-                return self.draft.note(token.line, NoteKind::Skipped, token.text.replace('\n', " "));
-            } else if is_here || is_behind || goes_on || last_line == token.line {
-                let cause =
-                    if is_here { "may end one game or start the next" } else { "is not the one that the moves reach" };
-                let advice = "a starting position goes before its moves as [Position \"…\"], and any other in {braces}";
-                return self.draft.refuse(token.line, format!("this position {cause}; {advice}"));
-            }
-            self.next_game(token.line);
-        } else if self.draft.has_position && position != Some(self.draft.game.start) {
-            other_start = self.draft.game.start;
+        let read = Start::read(&token.text, self.reduced);
+        let position = read.as_ref().ok().map(|start| start.position);
+        if self.draft.line.read.plies.iter().any(|ply| Some(ply.sowing.position) == position) {
+            self.since.diagram = Some(token.line);
+            return self.draft.note(token.line, NoteKind::Skipped, token.text.replace('\n', " "));
+        }
+        let is_parted = self.since.blank.is_some() || self.since.gap == Gap::End || self.draft.loose_position.is_some();
+        if self.draft.first_move.is_some() && !(is_parted && self.since.gap > Gap::None) {
+            let advice = "a starting position goes before its moves as [Position \"…\"], and any other in {braces}";
+            return self.draft.refuse(token.line, format!("this position is not one that the moves reach; {advice}"));
+        } else if self.draft.first_move.is_some()
+            || (self.draft.has_position && position != Some(self.draft.game.start))
+        {
             self.next_game(token.line);
         }
-        self.draft.other_start = (position != Some(other_start)).then_some((other_start, token.line));
+        self.since.number = None;
+        self.go_on(token.line);
+        self.draft.loose_position = Some(token.line);
         self.draft.set_start(token.line, read);
     }
 
-    fn take(&mut self, token: Token) {
-        let is_blank = std::mem::replace(&mut self.line_is_empty, token.kind == Kind::LineEnd);
-        let begun = self.draft.move_lines.is_some();
-        let end = self.draft.line.cursor.position;
-        match token.kind {
-            Kind::Move => self.take_moves(&token),
-            Kind::Tag => self.take_tag(&token),
-            Kind::Position => self.take_position(&token),
-            Kind::LineEnd if is_blank => {
-                self.since.gap = self.since.gap.max(Gap::Blank);
-                self.since.blank.get_or_insert((token.line, self.draft.line.comments().len()));
-            }
-            Kind::LineEnd => self.since.gap = self.since.gap.max(Gap::Line),
-            Kind::Row if self.since.gap > Gap::None => self.since.gap = Gap::End,
-            Kind::Result if begun || self.draft.game.line > 0 && token.text.starts_with('*') => {
-                let stores = [Side::South, Side::North].map(|side| u32::from(end.store(side)));
-                let is_running_score = numbers(&token.text).eq(stores) && end.winner().is_none();
-                self.since.gap = self.since.gap.max(if is_running_score { Gap::None } else { Gap::End });
-                self.draft.take(&token);
-            }
-            Kind::Variation if !begun && loose::is_move_list(&token) => {
-                self.draft.refuse(token.line, "these moves are in parentheses, but no move comes before them to vary");
-            }
-            Kind::Prose | Kind::Remark | Kind::Result | Kind::Variation if !begun || token.kind != Kind::Variation => {
-                if let Some((name, value)) = token.text.split_once([':', ' ']).filter(|_| !begun) {
-                    self.draft.check_game_named(token.line, name, value, false);
+    fn take_line(&mut self, tokens: Vec<Token>) {
+        let line = tokens[0].line;
+        let plies = |token: &Token| if token.text.chars().all(parts::is_pit) { token.text.len() } else { 0 };
+        let is_extra = |token: &&Token| plies(token) == 0 && !matches!(token.kind, Kind::Number | Kind::Captures);
+        self.sizes.extras += tokens.iter().filter(is_extra).count();
+        if tokens.len() == 1 {
+            self.since.gap = self.since.gap.max(Gap::Apart);
+            self.since.blank.get_or_insert(self.since.texts.len());
+        }
+        for part in parts::read_line(tokens) {
+            match part {
+                Part::Play { tokens, has_label } => {
+                    if has_label && self.since.gap > Gap::None && letters(&tokens).len() > 2 {
+                        self.since.gap = Gap::End;
+                    }
+                    for at in 0..tokens.len() {
+                        self.take_play(&tokens[at..]);
+                        self.sizes.plies += if tokens[at].kind == Kind::Move { tokens[at].text.len() } else { 0 };
+                        if self.sizes.plies > MAX_PLIES {
+                            return self.meet_limit(line, format!("the game is longer than {MAX_PLIES} plies"));
+                        }
+                    }
                 }
-                self.skip(token.line, token.text.clone());
+                Part::Prose(tokens) => self.take_prose(tokens),
+                Part::Alone(token) => match token.kind {
+                    Kind::Tag => self.take_tag(token.line, Tag::read(&token.text)),
+                    Kind::Position => self.take_position(&token),
+                    Kind::Remark => self.take_prose(vec![token]),
+                    Kind::Foreign => {
+                        return self
+                            .stop(line, "this is RTF or a form upload; give the record itself, as plain text".into());
+                    }
+                    _ => self.draft.take(&token),
+                },
             }
-            _ => self.draft.take(&token),
         }
-        let is_shown = token.kind == Kind::Position && self.draft.move_lines.is_some();
-        if matches!(token.kind, Kind::Move | Kind::Tag | Kind::Position) && !is_shown {
-            self.since = Since::default();
-            self.draft.game.line = if self.draft.game.line == 0 { token.line } else { self.draft.game.line };
+        self.since.gap = self.since.gap.max(Gap::Line);
+        if self.sizes.extras > MAX_EXTRAS || self.scanner.transcript.bytes() > MAX_GAME_BYTES {
+            self.meet_limit(
+                line,
+                format!("over {MAX_EXTRAS} pieces or {} MiB of text stand beside one game", MAX_GAME_BYTES >> 20),
+            );
         }
-        self.count(&token);
     }
 
-    /// Bounds the memory that one game takes.
-    fn count(&mut self, token: &Token) {
-        let sizes = &mut self.sizes;
-        match token.kind {
-            Kind::Move => sizes.plies += token.text.len(),
-            Kind::Number | Kind::Pass | Kind::Captures | Kind::LineEnd => {}
-            _ => {
-                sizes.extras += 1;
-                sizes.extra_bytes += token.text.len();
-            }
-        }
-        let excess = if sizes.plies > MAX_PLIES {
-            format!("the game is longer than {MAX_PLIES} plies")
-        } else if sizes.extras > MAX_EXTRAS || sizes.extra_bytes > MAX_EXTRA_BYTES {
-            format!("over {MAX_EXTRAS} pieces or {} MiB of text stand beside one game", MAX_EXTRA_BYTES >> 20)
-        } else if self.scanner.transcript.bytes() > MAX_GAME_BYTES {
-            format!("the lines of one game take over {} MiB", MAX_GAME_BYTES >> 20)
-        } else {
-            return;
-        };
-        self.draft = Draft::new();
-        self.draft.refuse(token.line, format!("{excess}; the rest is not read"));
-        self.tokens.clear();
-        self.scanner.stop();
+    fn meet_limit(&mut self, line: usize, excess: String) {
         self.met_limit = true;
+        self.stop(line, format!("{excess}; the rest is not read"));
     }
 
-    fn end(&mut self) -> Option<Result<Game, RecordError>> {
-        let draft = std::mem::replace(&mut self.draft, Draft::new());
-        let found_any = std::mem::replace(&mut self.found_any, true);
-        let first = draft.game.notes.first();
+    /// Ends the reading with an error, in the place of the game in hand.
+    fn stop(&mut self, line: usize, reason: String) {
+        self.ready.push_back(Err(RecordError::at(line, None, reason).with_text(self.scanner.transcript.take_all())));
+        self.is_finished = true;
+    }
+
+    fn end(&mut self) {
+        let draft = &self.draft;
         let is_game =
-            draft.move_lines.is_some() || draft.has_position || draft.fault.is_some() || draft.result.is_some();
+            draft.first_move.is_some() || draft.has_position || draft.fault.is_some() || draft.result.is_some();
         // A game that a fault of the input may have cut short is not given as if it were whole.
         let is_whole = self.scanner.fault.is_none() || self.since.blank.is_some() || draft.is_decided();
-        if is_whole && (is_game || (found_any && !draft.game.tags.is_empty() && first.is_none())) {
-            let is_alone = !found_any && first.is_none();
-            return Some(draft.finish(is_alone));
+        let prose = draft.game.notes.first().map(|note| (note.line, printable(&note.text, 40)));
+        let tags_line = (!draft.game.tags.is_empty()).then_some(draft.game.line);
+        if let Some(line) = draft.loose_position.filter(|_| self.found_any && draft.first_move.is_none()) {
+            self.draft
+                .refuse(line, format!("this position is not one that the moves reach, and none follow it; {USE_TAG}"));
         }
-        let example =
-            first.map_or(String::new(), |note| format!(" (\"{}\" was taken for prose)", printable(&note.text, 40)));
-        let (line, reason) = match self.scanner.fault.take() {
-            Some((_, LineFault::Io(error))) => return Some(Err(RecordError::Io(error))),
-            Some((line, LineFault::TooLong)) => (line, format!("the line is longer than {} MiB", MAX_LINE >> 20)),
-            Some((line, LineFault::Binary)) => (line, "this is not text; save the record as plain text".into()),
-            None if !found_any => (
-                first.map_or(1, |note| note.line),
-                format!("no moves found{example}; a record looks like: 1. f D 2. e F"),
-            ),
-            None if !draft.game.tags.is_empty() => (draft.game.line, format!("no moves follow these tags{example}")),
-            None => return None,
-        };
-        Some(Err(RecordError::at(line, None, reason)))
+        if is_game && is_whole {
+            self.since.blank = Some(self.since.texts.len());
+            self.next_game(usize::MAX);
+        }
+        self.is_finished = true;
+        let example = prose.as_ref().map_or(String::new(), |(_, text)| format!(" (\"{text}\" was taken for prose)"));
+        match (self.scanner.fault.take(), tags_line) {
+            (Some((_, LineFault::Io(error))), _) => self.ready.push_back(Err(RecordError::Io(error))),
+            (Some((line, LineFault::TooLong)), _) => {
+                self.stop(line, format!("the line is longer than {} MiB", MAX_LINE >> 20))
+            }
+            (Some((line, LineFault::Binary)), _) => self.stop(line, NOT_TEXT.into()),
+            (None, _) if is_game => {}
+            (None, Some(line)) if self.found_any => self.stop(line, format!("no moves follow these tags{example}")),
+            (None, _) if !self.found_any => {
+                let line = prose.map_or(1, |(line, _)| line);
+                self.stop(line, format!("no moves found{example}; a record looks like: 1. f D 2. e F"));
+            }
+            (None, _) => {}
+        }
     }
 }
 
@@ -429,14 +392,12 @@ impl<R: Read> Iterator for Records<R> {
     type Item = Result<Game, RecordError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.ready.is_none() {
-            if self.peek(0).is_none() {
-                let last = self.end()?;
-                return Some(last.map_err(|error| error.with_text(self.scanner.transcript.take_all())));
+        while self.ready.is_empty() && !self.is_finished {
+            match self.scanner.line() {
+                Some(tokens) => self.take_line(tokens),
+                None => self.end(),
             }
-            let token = self.tokens.pop_front()?;
-            self.take(token);
         }
-        self.ready.take()
+        self.ready.pop_front()
     }
 }

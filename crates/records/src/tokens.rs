@@ -19,34 +19,28 @@ pub enum Kind {
     Tag,
     Position,
     Number,
+    /// One pit letter or several. It is a `Word` until `parts` has looked at it, and so is the word for a pass.
     Move,
     Pass,
     Captures,
     Glyph,
+    /// In braces, or from a semicolon to the end of its line.
     Comment,
     /// Anything in parentheses, with its tokens in `inner`.
     Variation,
+    Close,
     Result,
-    /// A line, or the rest of one, that is marked as no part of the game.
+    Word,
+    /// A time, a decimal or a smiley. It may stand among moves.
+    Aside,
+    /// A line that is marked as no part of the game.
     Remark,
+    /// The start of a file that is no plain text.
+    Foreign,
+    Punctuation,
     LineEnd,
     /// Text that cannot be read; `text` says why.
     Refusal,
-
-    // The loose stage takes these away.
-    Word,
-    Semicolon,
-    Close,
-    Punctuation,
-
-    // It adds these.
-    Prose,
-    /// Pit letters among prose.
-    Letter,
-    /// The moves that follow are a whole game.
-    Row,
-    /// The moves before stand only if a move number follows to bear them out; `text` says why.
-    Doubt,
 }
 
 #[derive(Clone, Debug)]
@@ -60,8 +54,8 @@ pub struct Token {
 }
 
 impl Token {
-    pub fn new(kind: Kind, line: usize, text: impl Into<String>) -> Token {
-        Token { kind, line, gap: String::new(), text: text.into(), inner: Vec::new() }
+    pub fn refusal(line: usize, reason: String) -> Token {
+        Token { kind: Kind::Refusal, line, gap: String::new(), text: reason, inner: Vec::new() }
     }
 }
 
@@ -71,38 +65,33 @@ pub fn numbers(text: &str) -> impl Iterator<Item = u32> {
     groups.map(|digits| digits.parse().unwrap_or(u32::MAX).min(1_000_000))
 }
 
-const POSITION: &str = r#"(?xi) [0-9]+ \x20?:\x20? [0-9]+ (?: [\s,;/|"]+ [0-9]+ \x20?:\x20? [0-9]+ ){2,}
-    (?: [\s,;|"(\[]* (?: (?:stores?|score) [\s:]* )? [0-9]* \s* ~ \s* [0-9]+ [)\]]? )?
-    (?: [\s,;|"]* (?:south|north|s|n) \b (?: \x20to\x20(?:move|play) )? (?: (?:\x20-)* \x20[0-9]+\x20[0-9]+ \b )? )?"#;
+const POSITION: &str = r#"(?xi) [0-9]+ \x20?:\x20? [0-9]+ (?: [\s,;/|"]+ [0-9]+ \x20?:\x20? [0-9]+ ){4,}
+    (?: [\s,;|"(\[]* [0-9]* \s* ~ \s* [0-9]+ [)\]]? )?
+    (?: [\s,;|"]* (?:south|north|s|n) \b (?: \x20to\x20move )? (?: (?:\x20-)* \x20[0-9]+\x20[0-9]+ \b )? )?"#;
 
 /// The first pattern that matches gives the token. `~` stands for any dash, and `\b` is an ASCII word boundary.
 const PATTERNS: [(Kind, &str); 21] = [
     (Kind::LineEnd, r"\n"),
-    (Kind::Remark, r"(?m:^)[ \t]*[#%].*|//.*| # .*"),
+    (Kind::Foreign, r"(?m:^)(?:\{\\rtf|(?i:content-disposition: form-data))"),
+    (Kind::Remark, r"(?m:^)[ \t]*(?:[#%]|//).*"),
     (Kind::Tag, r#"\[ *\w+\s*[:=]?\s*(?:"(?:\\.|[^"\\\n])*"|["“„”'‘][^\[\]]*["“”'’])\s*\]"#),
     (Kind::Position, POSITION),
-    (Kind::Comment, r"\{"),
-    // Smileys, addresses and dates.
-    (Kind::Word, r"(?:(?m:^)|[ \t])[:;=]['-]?(?:[()]+|[A-Fa-fPp]\b)|(?:https?://|www\.|/\?)\S+|[0-9]+(?:~[0-9]+){2,}"),
-    (Kind::Semicolon, r"(?:(?m:^)|[ \t]);.*"),
+    (Kind::Aside, r"(?:(?m:^)|[ \t])[:;]['-]?(?:[()]+|[DPp]\b)"),
+    (Kind::Comment, r"\{|(?:(?m:^)|[ \t]);"),
     (Kind::Result, r"(?:1/2|½|0[.,]5) ?(?:~|:) ?(?:1/2|½|0[.,]5)"),
-    // Times and decimals.
-    (Kind::Word, r"[0-9]+(?::[0-9]+){2,}|[0-9]+:0[0-9]|(?:\+|~)?[0-9]+(?:\.[0-9]+)+"),
-    (Kind::Result, r"[0-9]{1,2}(?: ?~ ?|:| : )[0-9]{1,2}\b|(?:(?m:^)|[ \t])\*[ \t]*(?m:$)"),
-    (Kind::Number, r"\([0-9]+\)|[0-9]+(?:\.? ?(?:\.\.+|…)|[.):])?"),
+    (Kind::Aside, r"[0-9]+(?:~[0-9]+){2,}|[0-9]+(?::[0-9]+){2,}|[0-9]+:0[0-9]|(?:\+|~)?[0-9]+(?:\.[0-9]+)+"),
+    (Kind::Result, r"[0-9]{1,2}(?: ?~ ?|:| : )[0-9]{1,2}\b|(?:(?m:^)|[ \t])\*(?:[ \t]|(?m:$))"),
+    (Kind::Pass, r"0000\b|\((?i:pass)\)"),
+    (Kind::Number, r"\([0-9]+\)|(?i:move )?[0-9]+(?:\.? ?(?:\.\.+|…)|[.):])?"),
     (Kind::Captures, r"\((?: *(?:\+|~) *[0-9]+ *[;,/]?)+ *\)|(?:\+|~)[0-9]+"),
     (Kind::Glyph, r"[!?]{1,4}|\([!?]{1,2}\)|\$[0-9]{1,3}|[‼⁇⁉⁈±∓⩲⩱∞□⨀⊙⊕○↑⇆⟳∆]"),
-    (Kind::Punctuation, r"~{3,}|={2,}|&(?:nbsp|ensp|emsp|thinsp|#160|#x[aA]0);"),
+    (Kind::Punctuation, r"~{3,}|={2,}|&(?:nbsp|#160);|</[a-z]+>|\[/[a-z]+\]|<[a-f]*[g-z][a-z1-6]* ?/?>"),
     (Kind::Glyph, r"\+/?(?:~|=)|(?:~|=)/?\+|="),
-    (Kind::Pass, r"--|\((?i:pass)\)"),
-    // Markup, where it is closed on the same line or is no pit's letter.
-    (
-        Kind::Punctuation,
-        r"</[a-zA-Z]+>|\[/[a-z]+\]|<(?:[a-z]+\s[^<>\n]*=[^<>\n]*|[a-f]*[g-z][a-z1-6]* ?/?|b)>|\[[biu]\]",
-    ),
+    (Kind::Pass, r"--"),
     (Kind::Variation, r"\("),
     (Kind::Close, r"\)"),
-    (Kind::Word, r"&#?\w+;|\pL[\pL\pM]*(?:['’]\pL+)*"),
+    // Addresses, abbreviations and plain words.
+    (Kind::Word, r"(?:https?://|www\.|/\?)\S+|(?:[a-z]\.){2,3}|(?:[A-Z]\. ?){2,3}|\pL[\pL\pM]*(?:['’]\pL+)*"),
     (Kind::Punctuation, r"."),
 ];
 
@@ -110,35 +99,29 @@ fn expand(pattern: &str) -> String {
     pattern.replace('~', r"[\-‐-―−]").replace(r"\b", r"(?-u:\b)")
 }
 
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new_many(&PATTERNS.map(|(_, pattern)| expand(pattern))).expect("the patterns are valid"));
-
-/// Whether all of `text` is one token of this kind.
-fn is_token(text: &str, kind: Kind) -> bool {
-    let found = TOKEN.search(&Input::new(text).anchored(Anchored::Yes));
-    found.is_some_and(|found| found.end() == text.len() && PATTERNS[found.pattern()].0 == kind)
+/// The kind and the end of the token at a place.
+fn token_at(text: &str, at: usize) -> Option<(Kind, usize)> {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new_many(&PATTERNS.map(|(_, pattern)| expand(pattern))).expect("they are valid"));
+    let found = TOKEN.search(&Input::new(text).range(at..).anchored(Anchored::Yes))?;
+    Some((PATTERNS[found.pattern()].0, found.end()))
 }
 
 /// Whether a record can have this after a move, as a mark or a glyph.
 pub fn is_glyph(text: &str) -> bool {
-    is_token(text, Kind::Glyph)
+    token_at(text, 0) == Some((Kind::Glyph, text.len()))
 }
 
 /// Whether a record can have a tag of this name.
 pub fn is_tag_name(name: &str) -> bool {
-    !name.contains(['"', ' ']) && is_token(&format!("[{name} \"\"]"), Kind::Tag)
-}
-
-/// Three times of day are no position.
-fn has_enough_pits(text: &str) -> bool {
-    text.matches(':').count() >= 5
+    let tag = format!("[{name} \"\"]");
+    !name.contains(['"', ' ']) && token_at(&tag, 0) == Some((Kind::Tag, tag.len()))
 }
 
 /// The first thing in a text that looks like a position.
 pub fn find_position(text: &str) -> Option<&str> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(&expand(POSITION)).expect("the pattern is valid"));
-    has_enough_pits(text)
-        .then(|| PATTERN.find_iter(text).map(|found| &text[found.range()]).find(|t| has_enough_pits(t)))?
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(&expand(POSITION)).expect("it is valid"));
+    text.contains(':').then(|| PATTERN.find(text))?.map(|found| &text[found.range()])
 }
 
 /// Cuts a text into tokens, a line at a time. Comments, variations and positions may run on over line ends.
@@ -149,9 +132,9 @@ pub struct Scanner<R> {
     at: usize,
     /// The line of `at`.
     line: usize,
-    /// A semicolon has parted moves on this line.
-    semicolons: bool,
-    ended: bool,
+    /// Whether the last line read has several semicolons, as the published games have between their moves.
+    has_semicolons: bool,
+    has_ended: bool,
     /// What ended the input early, and at which line.
     pub fault: Option<(usize, LineFault)>,
     pub transcript: Transcript,
@@ -160,47 +143,41 @@ pub struct Scanner<R> {
 impl<R: Read> Scanner<R> {
     pub fn new(source: R) -> Scanner<R> {
         let lines = Lines::new(source, MAX_LINE);
+        let transcript = Transcript::new();
         Scanner {
             lines,
             text: String::new(),
             at: 0,
             line: 1,
-            semicolons: false,
-            ended: false,
+            has_semicolons: false,
+            has_ended: false,
             fault: None,
-            transcript: Transcript::new(),
+            transcript,
         }
-    }
-
-    /// Gives no more tokens.
-    pub fn stop(&mut self) {
-        self.ended = true;
-        self.at = self.text.len();
-        self.fault = None;
     }
 
     /// Adds the next line to the text, if there is one.
     fn read_on(&mut self) -> bool {
-        let read = if self.text.len() > MAX_JOINED { Some(Err(LineFault::TooLong)) } else { None };
-        let read = if self.ended { None } else { read.or_else(|| self.lines.next()) };
-        if let Some(Ok(line)) = &read {
-            self.transcript.push(line);
-        }
+        let read = match self.text.len() {
+            _ if self.has_ended => return false,
+            0..=MAX_JOINED => self.lines.next(),
+            _ => Some(Err(LineFault::TooLong)),
+        };
+        self.has_ended = !matches!(read, Some(Ok(_)));
         match read {
-            // Full-width letters and signs are read as ASCII, but never those of a tag or a comment.
-            Some(Ok(line)) if line.contains(|c: char| c.is_ascii_graphic()) => self.text += &line,
-            Some(Ok(line)) => self.text.extend(line.chars().map(|c| match c {
-                '！'..='ｚ' => char::from((u32::from(c) - 0xfee0) as u8),
-                _ => c,
-            })),
-            Some(Err(fault)) => (self.ended, self.fault) = (true, Some((self.lines.number(), fault))),
-            None => self.ended = true,
+            Some(Ok(line)) => {
+                self.transcript.push(&line);
+                self.has_semicolons =
+                    line.match_indices(';').filter(|&(at, _)| !line[..at].ends_with(char::is_numeric)).count() > 1;
+                self.text.extend([&line, "\n"]);
+            }
+            Some(Err(fault)) => self.fault = Some((self.lines.number, fault)),
+            None => {}
         }
-        self.text.extend((!self.ended).then_some('\n'));
-        !self.ended
+        !self.has_ended
     }
 
-    /// The tokens up to and with the next line end; `None` after the last.
+    /// The tokens up to the next line end; `None` after the last.
     pub fn line(&mut self) -> Option<Vec<Token>> {
         if self.at == self.text.len() {
             self.text.clear();
@@ -208,8 +185,8 @@ impl<R: Read> Scanner<R> {
         }
         let mut tokens: Vec<Token> = Vec::new();
         while tokens.last().is_none_or(|last| last.kind != Kind::LineEnd) {
-            let after_move = tokens.last().is_some_and(|last| last.kind != Kind::Word || last.text.len() == 1);
-            tokens.push(self.token(0, after_move || tokens.is_empty())?);
+            let is_in_prose = tokens.last().is_some_and(|last| last.kind == Kind::Word && last.text.len() > 1);
+            tokens.push(self.token(0, is_in_prose)?);
         }
         Some(tokens)
     }
@@ -219,71 +196,57 @@ impl<R: Read> Scanner<R> {
         if self.at == self.text.len() && !self.read_on() {
             return None;
         }
-        let found = TOKEN.search(&Input::new(&self.text).range(self.at..).anchored(Anchored::Yes))?;
-        let text = &self.text[found.range()];
-        let rest = &self.text[found.end()..];
-        let next_char = self.at + text.chars().next().map_or(1, char::len_utf8);
-        Some(match PATTERNS[found.pattern()].0 {
-            Kind::Position if !text.contains(char::is_alphabetic) && text.len() < 200 => {
-                let is_last = rest.len() < 9 && !rest.contains(char::is_alphanumeric);
-                let enough = has_enough_pits(text);
-                if is_last && (enough || rest.contains([',', '/'])) && self.read_on() {
-                    return self.matched();
-                }
-                (if enough { Kind::Position } else { Kind::Word }, found.end())
-            }
-            // `f D ; e F ; b` has no comment.
-            Kind::Semicolon if self.semicolons || text.matches(';').nth(1).is_some() => {
-                let next = text.trim_start()[1..]
-                    .trim_start_matches([' ', '\t', '(', '-'])
-                    .split(|c: char| !c.is_alphanumeric())
-                    .next();
-                self.semicolons = next.is_some_and(|word| {
-                    matches!(word.len(), 1 | 2) || word == "pass" || word.starts_with(char::is_numeric)
-                });
-                if self.semicolons { (Kind::Punctuation, next_char) } else { (Kind::Semicolon, found.end()) }
-            }
-            Kind::Punctuation
-                if ["<b>", "[b]"].contains(&text) && !rest.split('b').take(99).any(|s| s.ends_with('/')) =>
-            {
-                (Kind::Punctuation, next_char)
-            }
-            kind => (kind, found.end()),
-        })
+        let (kind, end) = token_at(&self.text, self.at)?;
+        let text = &self.text[self.at..end];
+        if kind == Kind::Comment && text != "{" {
+            let next_word =
+                self.text[end..].trim_start_matches([' ', '(', '-']).split(|c: char| !c.is_alphanumeric()).next();
+            let is_move_next =
+                next_word.is_some_and(|word| word.len() <= 2 || word == "pass" || word.starts_with(char::is_numeric));
+            let is_separator = self.has_semicolons && is_move_next && text != ";";
+            return Some(if is_separator {
+                (Kind::Punctuation, end)
+            } else {
+                (kind, end + self.text[end..].find('\n')?)
+            });
+        }
+        let is_unfinished = kind == Kind::Position && text.len() < 200 && !text.contains(char::is_alphabetic);
+        let ends_line = self.text.len() - end < 9 && !self.text[end..].contains(char::is_alphanumeric);
+        if is_unfinished && ends_line && self.read_on() {
+            return self.matched();
+        }
+        Some((kind, end))
     }
 
-    /// The end of the comment that opens at `at`.
+    /// The end of the comment in braces that opens at `at`.
     fn comment_end(&mut self) -> Option<usize> {
-        let mut from = self.at + 1;
+        let mut from = self.at;
         for _ in 0..COMMENT_LINES {
-            if from == self.text.len() && !self.read_on() {
+            from += self.text[from..].find(['}', '\n'])? + 1;
+            if self.text[..from].ends_with('}') {
+                return Some(from);
+            } else if from == self.text.len() && !self.read_on() {
                 break;
-            }
-            from += self.text[from..].find(['{', '}', '\n'])? + 1;
-            match self.text.as_bytes()[from - 1] {
-                b'}' => return Some(from),
-                b'{' => break,
-                _ => {}
             }
         }
         None
     }
 
-    /// The tokens up to the parenthesis that closes one, which may be on a later line if `runs_on`.
-    fn inner(&mut self, depth: usize, runs_on: bool) -> Option<Vec<Token>> {
+    /// The tokens up to the parenthesis that closes one. In prose that must be on the same line.
+    fn inner(&mut self, depth: usize, is_in_prose: bool) -> Option<Vec<Token>> {
         let mut inner = Vec::new();
         loop {
-            let token = (depth < MAX_DEPTH).then(|| self.token(depth + 1, runs_on))??;
+            let token = (depth < MAX_DEPTH).then(|| self.token(depth + 1, is_in_prose))??;
             match token.kind {
                 Kind::Close => return Some(inner),
                 Kind::Refusal | Kind::Tag => return None,
-                Kind::LineEnd if !runs_on => return None,
+                Kind::LineEnd if is_in_prose => return None,
                 _ => inner.push(token),
             }
         }
     }
 
-    fn token(&mut self, depth: usize, runs_on: bool) -> Option<Token> {
+    fn token(&mut self, depth: usize, is_in_prose: bool) -> Option<Token> {
         let gap_start = self.at;
         let (mut kind, mut end) = self.matched()?;
         while kind == Kind::Punctuation {
@@ -295,19 +258,19 @@ impl<R: Read> Scanner<R> {
         let mut inner = Vec::new();
         let mut refusal = None;
         match kind {
-            Kind::LineEnd => self.semicolons = false,
+            // In `(2. e 3)`, the parenthesis closes the variation.
             Kind::Number if depth > 0 && !self.text[start..].starts_with('(') => {
                 end -= usize::from(self.text[..end].ends_with(')'));
             }
-            Kind::Comment => match self.comment_end() {
+            Kind::Comment if self.text[start..].starts_with('{') => match self.comment_end() {
                 Some(closed) => end = closed,
                 None => refusal = Some(format!("a comment opened with {{ is not closed within {COMMENT_LINES} lines")),
             },
             Kind::Variation => {
                 self.at = end;
-                match self.inner(depth, runs_on) {
+                match self.inner(depth, is_in_prose) {
                     Some(tokens) => (inner, end) = (tokens, self.at),
-                    None if depth == 0 && !runs_on => kind = Kind::Word,
+                    None if depth == 0 && is_in_prose => kind = Kind::Word,
                     None => refusal = Some(format!("a ( is not closed, or is nested over {MAX_DEPTH} deep")),
                 }
             }
@@ -316,13 +279,8 @@ impl<R: Read> Scanner<R> {
         let text = &self.text[start..end];
         self.at = end;
         self.line = line + text.matches('\n').count();
-        let start = start + if kind == Kind::LineEnd { 0 } else { text.len() - text.trim_start().len() };
-        Some(Token {
-            kind: if refusal.is_some() { Kind::Refusal } else { kind },
-            line,
-            gap: self.text[gap_start..start].to_owned(),
-            text: refusal.unwrap_or_else(|| self.text[start..end].to_owned()),
-            inner,
-        })
+        let gap = self.text[gap_start..end - text.trim_start_matches([' ', '\t']).len()].to_owned();
+        let token = Token { kind, line, gap, text: text.trim().to_owned(), inner };
+        Some(refusal.map_or(token, |reason| Token::refusal(line, reason)))
     }
 }

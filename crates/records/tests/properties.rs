@@ -48,7 +48,7 @@ fn styled(rng: &mut Rng, game: &Game, is_loose: bool) -> String {
     let case = rng.u8(..4);
     let pass = pick(rng, &["", "pass ", "(pass) ", "-- "]);
     let has_notes = rng.bool();
-    let between = if case > 1 && between.is_empty() { " " } else { between };
+    let between = if (case > 1 || number.is_empty() && case > 0) && between.is_empty() { " " } else { between };
     let mut text = if is_loose { prose(rng) + "\n" } else { "[Round \"1\"]\n".to_owned() };
     text += &match (game.start == Position::START, rng.u8(..3)) {
         (true, 0) if is_loose => String::new(),
@@ -102,6 +102,33 @@ fn read_back(is_loose: bool) -> usize {
         })
     };
     (0..3000).filter(is_read).count()
+}
+
+/// Lines that are little but pit letters, around and among numbered moves, never add a move or take one away.
+#[test]
+fn prose_full_of_pit_letters_never_changes_a_numbered_game() {
+    let words: Vec<&str> =
+        "a A b B c d e E f F Ed Abe be bad Dead cafe ACE faded e.g. i.e. A. B.C. - , plan was".split(' ').collect();
+    let mut read = 0;
+    for seed in 0..6000 {
+        let rng = &mut Rng::with_seed(seed);
+        let plies = rng.usize(3..30);
+        let game = play_on(rng, Position::START, plies);
+        let mut lines: Vec<String> = game.to_string().lines().map(str::to_owned).collect();
+        let mut sentence: Vec<&str> = (0..rng.usize(1..5)).map(|_| pick(rng, &words)).collect();
+        sentence.insert(rng.usize(..=sentence.len()), "this is");
+        lines.insert(rng.usize(..=lines.len()), sentence.join(" "));
+        let text = lines.join("\n");
+        if let Ok(games) = Records::new(text.as_bytes()).collect::<Result<Vec<Game>, _>>() {
+            // Several letters at the start of a line are moves with words after them, and so a game of their own.
+            let is_letter = |word: &&&str| word.len() == 1;
+            let has_own_game = sentence.iter().take_while(is_letter).count() >= 2;
+            let read_games: Vec<String> = games.iter().map(letters).collect();
+            assert!(read_games.contains(&letters(&game)) && (games.len() == 1 || has_own_game), "{text}");
+            read += 1;
+        }
+    }
+    assert!(read > 4000, "{read}");
 }
 
 #[test]

@@ -100,9 +100,9 @@ fn any_stream_decodes_alike_in_both_decoders() {
         let block = blocks.read(0, block::COLUMNS, &bytes).unwrap();
         let mut rows = [[0; _]; _];
         bulk::decode(&guesses, &model, &block, parents, &mut rows);
-        for column in 0..block::COLUMNS {
+        for (column, tile) in block.tiles().enumerate() {
             let count = rng.usize(1..=parents.len());
-            assert_eq!(model.decode(block.tile(column), &parents[..count]), rows[count][column]);
+            assert_eq!(model.decode(tile, &parents[..count]), rows[count][column]);
         }
     }
 }

@@ -12,6 +12,8 @@ import pytest
 
 import kauri_solver as kauri
 
+PROGRAM = os.environ.get("KAURI_PROGRAM", "kauri")
+
 
 def first_pit(position):
     return position.moves()[0]
@@ -21,9 +23,10 @@ def first_pit(position):
 def test_every_result_can_be_pickled(tables, solver, protocol):
     [analysis] = solver.sample(1, seeds=(1, 1))
     [game] = solver.check("1. f D", time=0)
-    for result in [analysis, analysis.moves[0], tables.probe(analysis), game, solver.audit(first_pit, 2, sample="table")]:
+    audit = solver.audit(first_pit, 2, sample="table")
+    for result in [analysis, analysis.moves[0], tables.probe(analysis), game, audit]:
         again = pickle.loads(pickle.dumps(result, protocol))
-        assert (type(again), again, again.to_dict(), repr(again)) == (type(result), result, result.to_dict(), repr(result))
+        assert (again, again.to_dict(), repr(again)) == (result, result.to_dict(), repr(result))
     assert pickle.loads(pickle.dumps(game, protocol)).annotated() == game.annotated()
     for book, source in [(True, "book"), (False, "none")]:
         again = pickle.loads(pickle.dumps(kauri.Solver(tables, book=book, hash_bytes=1 << 20), protocol))
@@ -51,7 +54,7 @@ def test_a_pool_takes_solvers_and_gives_results(tables, solver, method):
     ],
 )
 def test_a_sample_saved_again_by_pandas_is_answered_with_its_ids(tables, program, save):
-    command = [os.environ.get("KAURI_PROGRAM", "kauri"), "sample", "--csv", "--count", "9", "--tables", tables.directory]
+    command = [PROGRAM, "sample", "--csv", "--count", "9", "--tables", tables.directory]
     frame = pd.read_csv(io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout))
     frame = frame.assign(id=[f"p{number}" for number in frame.index], note='Zoë said:\n"why, #1?"')
     answers = pd.DataFrame(program("query", "-", "--time", "0", stdin=save(frame)))

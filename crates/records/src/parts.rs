@@ -116,7 +116,8 @@ fn unfold(token: &Token, starts_line: bool) -> Option<Vec<Token>> {
     if token.kind == Kind::Word {
         return Some(scan(&linked_game(&token.text)?, token.line));
     } else if token.kind == Kind::Variation {
-        return matches!(&token.inner[..], [only] if only.kind == Kind::Position).then(|| token.inner.clone());
+        return matches!(&token.inner[..], [only] if matches!(only.kind, Kind::Position | Kind::Result))
+            .then(|| token.inner.clone());
     }
     let (opening, rest) = token.text.split_at_checked(1).filter(|_| token.kind == Kind::Comment)?;
     if opening == "{" {
@@ -187,21 +188,42 @@ fn runs_into(moves: &[Token], words: &[Token]) -> bool {
     last.kind == Kind::Move && last.text.len() == 1 && goes_on && first.text != "and"
 }
 
+/// Makes words of what stands before moves as their name: a speaker as in `Ed: 1. f D`, or the number of a row.
+fn unmark_name(tokens: &mut [Token]) {
+    if let [number, moves, ..] = tokens
+        && number.text.chars().all(char::is_numeric)
+        && moves.gap.contains(CELL_ENDS)
+        && moves.kind == Kind::Move
+        && moves.text.len() > 2
+    {
+        number.kind = Kind::Word;
+    }
+    let before_first = tokens.iter().position(|token| token.text == "1.").unwrap_or(0);
+    let before_first = &mut tokens[..before_first];
+    if letters(before_first).len() <= 2
+        && before_first.iter().all(|token| token.text != "*" && !token.text.ends_with('.'))
+    {
+        before_first.iter_mut().filter(|token| token.kind == Kind::Move).for_each(|token| token.kind = Kind::Word);
+    }
+}
+
 /// Parts a stretch of words and movetext.
 fn read_stretch(tokens: Vec<Token>, parts: &mut Vec<Part>) {
     let Some(line) = tokens.first().map(|first| first.line) else { return };
     let mut tokens = marked(tokens);
+    unmark_name(&mut tokens);
     let text = written(&tokens);
     let mut refuse =
         |reason: &str| parts.push(Part::Alone(Token::refusal(line, format!("\"{}\" {reason}", printable(&text, 60)))));
     let moves = letters(&tokens).len();
     let figures = tokens.iter().filter(|token| token.kind == Kind::Number).count();
     let has_words = tokens.iter().any(|token| token.kind == Kind::Word);
+    let is_ruler = tokens.iter().all(|token| token.text == "--");
     if !has_words && (moves == 0 && figures >= 6 || ["a b c d e f", "A B C D E F", "F E D C B A"].contains(&&*text)) {
         return refuse("looks like a board; give a position as [Position \"…\"], or put # before it");
     } else if moves > 1 && tokens.iter().any(|token| token.kind == Kind::Close) {
         return refuse("has a ) that closes nothing; take it out, or add its (");
-    } else if !has_words && (moves > 0 || figures < 2) {
+    } else if !has_words && !is_ruler && (moves > 0 || figures < 2) {
         return parts.push(Part::Play { tokens, has_label: false });
     }
     match &runs_of_moves(&tokens)[..] {

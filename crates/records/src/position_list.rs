@@ -3,8 +3,8 @@
 use crate::lines::{LineFault, Lines, NOT_TEXT};
 use crate::tags::Start;
 use crate::tokens::find_position;
-use kauri_rules::{ParseError, Position};
-use serde_json::Value;
+use kauri_rules::{ParseError, Position, printable};
+use serde_json::{Map, Value};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
@@ -32,6 +32,9 @@ pub enum ListError {
     /// A row or a JSON object lacks it.
     #[error("there is nothing under the name \"position\"")]
     NoPosition,
+    /// The line begins as JSON, for this reason in vain.
+    #[error("the line is not one JSON object: {0}")]
+    Json(String),
     /// A quoted cell does not end.
     #[error("a quote is not closed within {MAX_ROW_LINES} lines, which are not answered")]
     OpenQuote,
@@ -86,7 +89,7 @@ fn read_position(text: &str, reduced: bool) -> Result<(Position, bool), ListErro
     let framed = find_position(text).filter(|&found| {
         let (before, after) = text.split_once(found).unwrap_or_default();
         let starts_cell = before.trim().is_empty() || before.trim_end_matches(' ').ends_with(is_cell_end);
-        let ends_cell = after.trim().is_empty() || after.starts_with(is_cell_end) || after.trim_end().ends_with(';');
+        let ends_cell = after.trim().is_empty() || after.starts_with(is_cell_end) || after.contains(';');
         starts_cell && ends_cell && find_position(after).is_none()
     });
     let whole = Position::read(text, reduced);
@@ -99,7 +102,7 @@ fn read_position(text: &str, reduced: bool) -> Result<(Position, bool), ListErro
 /// The operand of EPD's field `id`.
 fn epd_id(line: &str) -> Option<Value> {
     let (_, fields) = line.split_once(find_position(line)?)?;
-    let operand = fields.split(';').find_map(|field| field.trim().strip_prefix("id "))?;
+    let operand = fields.split(';').find_map(|field| field.trim_start_matches([' ', '-']).strip_prefix("id "))?;
     Some(operand.trim().trim_matches('"').into())
 }
 
@@ -151,6 +154,10 @@ impl<R: Read> PositionList<R> {
                 _ => return Ok(Listed { line, read: Err(ListError::OpenQuote), id: None }),
             }
         };
+        // R writes no heading for its first column, the names of the rows.
+        let has_name =
+            row_cells.len() == columns + 1 && row_cells.get(position + 1).is_some_and(|cell| cell.contains('/'));
+        let row_cells: csv::StringRecord = row_cells.iter().skip(has_name.into()).collect();
         // A position without quotes falls apart into several cells, and shifts those after it.
         let is_split = row_cells.len() > columns && row_cells.get(position).is_some_and(|cell| !cell.contains('/'));
         let shift = if is_split && id > Some(position) { row_cells.len() - columns } else { 0 };
@@ -159,13 +166,32 @@ impl<R: Read> PositionList<R> {
         Ok(Listed { line, read, id: id.and_then(|id| row_cells.get(id + shift)).map(Value::from) })
     }
 
+    fn read_object(&self, text: &str, line: usize) -> Listed {
+        let mut object: Map<String, Value> = match serde_json::from_str(text) {
+            Ok(object) => object,
+            Err(error) => {
+                let read = Err(ListError::Json(printable(&error.to_string().replace("line 1 ", ""), 200)));
+                return Listed { line, read, id: None };
+            }
+        };
+        let id = object.remove("id");
+        let is_rounded = id.as_ref().is_some_and(|id| id.is_f64() && id.as_f64().is_some_and(|id| id.abs() > 1e15));
+        if is_rounded {
+            return Listed {
+                line,
+                read: Err(ListError::Json("its id is too large a number; give it as text".into())),
+                id: None,
+            };
+        }
+        let position = object.get("position").and_then(Value::as_str).ok_or(ListError::NoPosition);
+        Listed { line, read: position.and_then(|text| read_position(text, self.reduced)), id }
+    }
+
     /// What a line gives, unless it is blank, a comment or a heading.
     fn read_line(&mut self, text: String) -> io::Result<Option<Listed>> {
         let line = self.lines.number;
-        if let Ok(Value::Object(mut object)) = serde_json::from_str(&text) {
-            let position = object.get("position").and_then(Value::as_str).ok_or(ListError::NoPosition);
-            let read = position.and_then(|text| read_position(text, self.reduced));
-            return Ok(Some(Listed { line, read, id: object.remove("id") }));
+        if text.trim_start_matches(['[', ' ', '\t']).starts_with('{') {
+            return Ok(Some(self.read_object(&text, line)));
         } else if let Some(heading) = Heading::read(&text) {
             self.heading = Some(heading);
             self.waiting.clear();
@@ -175,8 +201,9 @@ impl<R: Read> PositionList<R> {
         let is_numbered_row =
             self.heading.is_some_and(|heading| heading.position > 0) && find_position(&text).is_some();
         let uncommented = if is_numbered_row { &text } else { text.split('#').next().unwrap_or_default() };
-        // A spreadsheet's empty row has its separators still.
-        if uncommented.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
+        // A spreadsheet's empty row has its separators still. Excel's hint and Markdown's fences are no rows either.
+        let is_blank = uncommented.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
+        if is_blank || text.starts_with("sep=") || text.starts_with("```") {
             return Ok(None);
         } else if self.heading.is_some() {
             return self.read_row(text, line).map(Some);
@@ -187,7 +214,7 @@ impl<R: Read> PositionList<R> {
     }
 
     fn take(&mut self, line: Result<String, LineFault>) -> io::Result<()> {
-        let may_be_title = line.as_ref().is_ok_and(|text| find_position(text).is_none());
+        let may_be_title = line.as_ref().is_ok_and(|text| find_position(text).is_none() && !text.contains('{'));
         let fault = |error| Some(Listed { line: self.lines.number, read: Err(error), id: None });
         let listed = match line {
             Ok(text) => self.read_line(text)?,

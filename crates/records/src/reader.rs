@@ -13,6 +13,7 @@ use std::io::Read;
 
 /// The most plies of a game. The longest published one has 170.
 const MAX_PLIES: usize = 10_000;
+const MAX_TAGS: usize = 1000;
 /// The most tags, comments, variations and words in a game.
 const MAX_EXTRAS: usize = 200_000;
 /// The most bytes of a game's lines.
@@ -199,6 +200,9 @@ impl<R: Read> Records<R> {
                 };
                 if starts_game {
                     self.next_game(token.line);
+                } else if letters.len() == 1 && self.draft.last_move.as_ref().is_some_and(|last| last.text.len() > 2) {
+                    let advice = "join it to the moves before, or put it in {braces}";
+                    self.draft.refuse(token.line, format!("\"{letters}\" stands apart from the moves; {advice}"));
                 }
                 self.go_on(token.line);
                 self.draft.take(token);
@@ -210,7 +214,14 @@ impl<R: Read> Records<R> {
             {
                 let stores = [Side::South, Side::North].map(|side| u32::from(end.store(side)));
                 let is_running_score = numbers(&token.text).eq(stores) && end.winner().is_none();
-                self.since.gap = if is_running_score { self.since.gap } else { Gap::End };
+                // While the stores are 1-0, that may as well be the result.
+                let may_be_result = stores.iter().sum::<u32>() == 1;
+                let gap = match (is_running_score, may_be_result) {
+                    (false, _) => Gap::End,
+                    (true, true) => Gap::Apart,
+                    (true, false) => Gap::None,
+                };
+                self.since.gap = self.since.gap.max(gap);
                 self.draft.take(token);
             }
             Kind::Variation if !has_moves && parts::holds_moves(token) => {
@@ -322,6 +333,9 @@ impl<R: Read> Records<R> {
                 }
                 Part::Prose(tokens) => self.take_prose(tokens),
                 Part::Alone(token) => match token.kind {
+                    Kind::Tag if self.draft.game.tags.len() == MAX_TAGS => {
+                        return self.meet_limit(line, format!("the game has more than {MAX_TAGS} tags"));
+                    }
                     Kind::Tag => self.take_tag(token.line, Tag::read(&token.text)),
                     Kind::Position => self.take_position(&token),
                     Kind::Remark => self.take_prose(vec![token]),

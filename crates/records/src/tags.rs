@@ -30,7 +30,8 @@ impl Tag {
 
     /// Whether it gives the starting position.
     pub fn is_start(&self) -> bool {
-        self.is(&["Position", "FEN"]) || (self.is(&["Start", "Setup"]) && find_position(&self.value).is_some())
+        (self.is(&["Position", "FEN"]) && !self.value.trim().is_empty())
+            || (self.is(&["Start", "Setup"]) && find_position(&self.value).is_some())
     }
 
     pub fn names_other_game(&self) -> bool {

@@ -131,5 +131,5 @@ solver = kauri.Solver(kauri.Tables.none(), book=False, hash_bytes=16 << 20)
 threading.Thread(target=solver.analyse, args=("start", None), daemon=True).start()
 time.sleep(0.2)
 """
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    ended = subprocess.run([sys.executable, "-c", script], check=False, capture_output=True, text=True, timeout=60)
     assert (ended.returncode, ended.stderr) == (0, "")

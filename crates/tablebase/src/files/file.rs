@@ -83,7 +83,7 @@ impl TableFile {
         }
     }
 
-    /// Whether it has the format that this program writes. An older one is some forty times slower to probe.
+    /// Whether it has the format that this program writes. An older one is over thirty times slower to probe.
     pub fn is_current(&self) -> bool {
         matches!(self.format, Format::Version2(_))
     }

@@ -97,8 +97,10 @@ onChange(({ game: previous }) => {
   const count = (/** @type {string} */ verdict) =>
     moves.filter((move) => (move.grade?.verdict ?? "unknown") === verdict).length;
   const blunders = count("blunder") + (isGrading ? 0 : check.hidden_blunders.length);
+  const cause = check.tags["Termination"];
+  const unfinished = cause ? `The game ended early: ${cause}` : "The game is unfinished";
   byId("graded-result").textContent =
-    result(game.root.end) || (check.resigned ? `${NAME[check.resigned]} resigned` : "The game is unfinished");
+    result(game.root.end) || (check.resigned ? `${NAME[check.resigned]} resigned` : unfinished);
   byId("graded-summary").textContent =
     `${plural(blunders, "blunder")} and ${plural(count("inaccuracy"), "inaccuracy", "inaccuracies")}; ` +
     `${count("unknown")} of ${plural(moves.length, "move")} not judged.`;

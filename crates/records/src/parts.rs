@@ -11,15 +11,20 @@ use std::ops::Range;
 pub const CELL_ENDS: [char; 4] = [',', ';', '\t', '|'];
 /// No word of prose has so many pit letters and no other.
 const LONGER_THAN_WORDS: usize = 8;
-const USE_BRACES: &str = "put remarks in {braces}, and the moves played on lines of their own";
+pub const USE_BRACES: &str = "put remarks in {braces}, and the moves played on lines of their own";
+
+/// What stands beside some moves.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setting {
+    Plain,
+    AfterLabel,
+    BeforeCells,
+}
 
 /// A stretch of a line.
 pub enum Part {
     /// Moves with their numbers, marks, comments and results.
-    Play {
-        tokens: Vec<Token>,
-        has_label: bool,
-    },
+    Play(Vec<Token>, Setting),
     Prose(Vec<Token>),
     /// A tag, a position, a remark or a refusal.
     Alone(Token),
@@ -224,22 +229,22 @@ fn read_stretch(tokens: Vec<Token>, parts: &mut Vec<Part>) {
     } else if moves > 1 && tokens.iter().any(|token| token.kind == Kind::Close) {
         return refuse("has a ) that closes nothing; take it out, or add its (");
     } else if !has_words && !is_ruler && (moves > 0 || figures < 2) {
-        return parts.push(Part::Play { tokens, has_label: false });
+        return parts.push(Part::Play(tokens, Setting::Plain));
     }
-    match &runs_of_moves(&tokens)[..] {
-        [] => parts.push(Part::Prose(tokens)),
-        [run]
-            if is_label(&tokens[..run.start], &tokens[run.start])
-                && !runs_into(&tokens[run.clone()], &tokens[run.end..]) =>
-        {
-            let words = tokens.split_off(run.end);
-            let play = tokens.split_off(run.start);
-            let is_row = words.first().is_some_and(|word| word.gap.ends_with(CELL_ENDS));
-            let play = Part::Play { tokens: play, has_label: is_row || !tokens.is_empty() };
-            parts.extend([Part::Prose(tokens), play, Part::Prose(words)]);
-        }
-        _ => refuse(&format!("has moves amid a sentence; {USE_BRACES}")),
+    let runs = runs_of_moves(&tokens);
+    let Some(run) = runs.first() else { return parts.push(Part::Prose(tokens)) };
+    let words = tokens.split_off(run.end);
+    let play = tokens.split_off(run.start);
+    let label = tokens;
+    if runs.len() > 1 || !is_label(&label, &play[0]) || runs_into(&play, &words) {
+        return refuse(&format!("has moves amid a sentence; {USE_BRACES}"));
     }
+    let setting = match words.first() {
+        _ if !label.is_empty() => Setting::AfterLabel,
+        Some(word) if word.gap.ends_with(CELL_ENDS) => Setting::BeforeCells,
+        _ => Setting::Plain,
+    };
+    parts.extend([Part::Prose(label), Part::Play(play, setting), Part::Prose(words)]);
 }
 
 /// The parts of a line.

@@ -4,7 +4,7 @@ use crate::draft::{Draft, USE_TAG};
 use crate::game::{Game, NoteKind, RecordError};
 use crate::lines::{LineFault, NOT_TEXT};
 use crate::movetext::{Cursor, is_reply};
-use crate::parts::{self, CELL_ENDS, Part, letters};
+use crate::parts::{self, CELL_ENDS, Part, Setting, USE_BRACES, letters};
 use crate::tags::{Start, Tag};
 use crate::tokens::{Kind, MAX_LINE, Scanner, Token, numbers};
 use kauri_rules::{Position, Side, printable};
@@ -14,8 +14,8 @@ use std::io::Read;
 /// The most plies of a game. The longest published one has 170.
 const MAX_PLIES: usize = 10_000;
 const MAX_TAGS: usize = 1000;
-/// The most tags, comments, variations and words in a game.
-const MAX_EXTRAS: usize = 200_000;
+/// The most tokens of a game, prose included.
+const MAX_TOKENS: usize = 200_000;
 /// The most bytes of a game's lines.
 const MAX_GAME_BYTES: usize = 16 << 20;
 /// So many moves are legal from the start only if they are meant to be.
@@ -52,7 +52,7 @@ struct Since {
 #[derive(Default)]
 struct Sizes {
     plies: usize,
-    extras: usize,
+    tokens: usize,
     /// Its tags that have no blank line before them.
     adjoining_tags: usize,
 }
@@ -235,6 +235,20 @@ impl<R: Read> Records<R> {
         }
     }
 
+    /// Moves in a row of their own begin a game. Those after a label do nothing else: `Better: 3. d` was not played.
+    fn take_setting(&mut self, tokens: &[Token], setting: Setting) {
+        if setting == Setting::Plain || self.draft.first_move.is_none() || self.since.gap == Gap::End {
+            return;
+        }
+        let has_numbers = self.draft.line.cursor.numbering.written > 0;
+        if !has_numbers && self.since.gap > Gap::None && letters(tokens).len() > 2 {
+            self.since.gap = Gap::End;
+        } else if setting == Setting::AfterLabel && !matches!(&*tokens[0].text, "1." | "1") {
+            self.draft
+                .refuse(tokens[0].line, format!("the moves after this label may not have been played; {USE_BRACES}"));
+        }
+    }
+
     fn take_prose(&mut self, tokens: Vec<Token>) {
         let Some(first) = tokens.first() else { return };
         let is_pair = tokens.len() == 1 && first.text.len() == 2 && first.text.chars().all(parts::is_pit);
@@ -310,19 +324,15 @@ impl<R: Read> Records<R> {
 
     fn take_line(&mut self, tokens: Vec<Token>) {
         let line = tokens[0].line;
-        let plies = |token: &Token| if token.text.chars().all(parts::is_pit) { token.text.len() } else { 0 };
-        let is_extra = |token: &&Token| plies(token) == 0 && !matches!(token.kind, Kind::Number | Kind::Captures);
-        self.sizes.extras += tokens.iter().filter(is_extra).count();
+        self.sizes.tokens += tokens.iter().filter(|token| token.kind != Kind::LineEnd).count();
         if tokens.len() == 1 {
             self.since.gap = self.since.gap.max(Gap::Apart);
             self.since.blank.get_or_insert(self.since.texts.len());
         }
         for part in parts::read_line(tokens) {
             match part {
-                Part::Play { tokens, has_label } => {
-                    if has_label && self.since.gap > Gap::None && letters(&tokens).len() > 2 {
-                        self.since.gap = Gap::End;
-                    }
+                Part::Play(tokens, setting) => {
+                    self.take_setting(&tokens, setting);
                     for at in 0..tokens.len() {
                         self.take_play(&tokens[at..]);
                         self.sizes.plies += if tokens[at].kind == Kind::Move { tokens[at].text.len() } else { 0 };
@@ -348,10 +358,10 @@ impl<R: Read> Records<R> {
             }
         }
         self.since.gap = self.since.gap.max(Gap::Line);
-        if self.sizes.extras > MAX_EXTRAS || self.scanner.transcript.bytes() > MAX_GAME_BYTES {
+        if self.sizes.tokens > MAX_TOKENS || self.scanner.transcript.bytes() > MAX_GAME_BYTES {
             self.meet_limit(
                 line,
-                format!("over {MAX_EXTRAS} pieces or {} MiB of text stand beside one game", MAX_GAME_BYTES >> 20),
+                format!("over {MAX_TOKENS} words or {} MiB of text stand beside one game", MAX_GAME_BYTES >> 20),
             );
         }
     }

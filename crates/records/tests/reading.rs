@@ -239,6 +239,7 @@ fn moves_beside_prose_are_kept() {
             "1. f D 2. e F 3. b\n\nCheers,\nEd",
             "f D e F b\nEd",
             "f D // e F // b",
+            "1,f,D,good\n2,e,F,not so good\n3,b",
             "Ed: 1. f D 2. e F 3. b",
             "[3/4/25, 10:12:01] Ed: 1. f D 2. e F 3. b =D",
             "A: 1. f 5s D 3s 2. e F 3. b\n-- \nAnn",
@@ -368,7 +369,9 @@ fn endless_input_is_refused_or_streamed() {
     }
     let first = |text: &'static str| Records::new(Endless(text.as_bytes(), 0)).next().unwrap().unwrap_err().to_string();
     assert!(first("f").contains("longer than 1 MiB"));
-    assert!(first("Just words\n").contains("text stand beside one game"));
+    for line in ["Just words\n", "Bad face\n", "1.\n"] {
+        assert!(first(line).contains("over 200000 words"), "{line}: {}", first(line));
+    }
     assert!(first("2. f D\n").contains("longer than 10000 plies"));
 
     let mut source = Endless(b"1. f D 2. e F\n", 0);
@@ -401,6 +404,8 @@ fn what_has_two_readings_is_refused_by_line() {
         ("fDeFbD,1-0,d", "line 1: \"d\""),
         ("fDeFbD\n2d", "line 2: \"d\" stands apart"),
         ("<b>1. f D</b>", "line 1: \"b>1. f D\" has moves amid"),
+        ("1. f D 2. e F\nBetter: 3. d", "line 2: the moves after this label"),
+        ("1. f D 2. e F\nOr else, d B e", "line 2: the moves after this label"),
         ("Fd\nEf\nBd", "line 2: \"Ef\" may be a word or two moves"),
         ("fDeFb\nDd", "line 2: \"Dd\" among words"),
         ("f D e F b D e.g. a blunder", "line 1: \"f D e F b D e.g. a blunder\" has moves amid"),

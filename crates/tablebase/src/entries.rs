@@ -45,7 +45,7 @@ pub trait Entries {
     fn find(&self, kind: Kind, place: Place) -> Result<Found, TableError>;
 
     /// Says that an entry is about to be looked up, so that the waits for memory can overlap.
-    fn prefetch(&self, _: Kind, _: Place) {}
+    fn prefetch(&self, kind: Kind, place: Place);
 }
 
 /// A move or a pass.

@@ -17,9 +17,9 @@ const FRONTIER_BYTES_A_BOARD: f64 = 0.17;
 const LOG_BYTES_A_BOARD: [f64; MAX_TABLE_SEEDS as usize + 1] =
     [0.03, 0.03, 0.03, 0.03, 0.03, 0.044, 0.056, 0.068, 0.08, 0.092, 0.104];
 /// The scratch files with the distances of the passes, and with the lower tables.
-const KEPT_BYTES_A_BOARD: f64 = 0.44;
+const KEPT_BYTES_A_BOARD: f64 = 0.35;
 /// The further scratch files with counts, and the time against that with states.
-const SPOOL_BYTES_A_BOARD: f64 = 0.7;
+const SPOOL_BYTES_A_BOARD: f64 = 0.8;
 const SPOOLED_SLOWDOWN: f64 = 2.0;
 /// A round of this many updates a board holds almost any frontier's, which is the fastest.
 const ROUND_UPDATES_A_BOARD: f64 = 0.04;
@@ -32,8 +32,7 @@ const CHECKPOINT_BYTES_A_BOARD: f64 = 0.66;
 /// Of one thread on the machine of `docs/performance.md`.
 const NANOSECONDS_A_BOARD: f64 = 42.0;
 /// The coded values and distances by seeds, without index and header. Above 7 seeds they are extrapolated.
-const BITS_A_BOARD: [f64; MAX_TABLE_SEEDS as usize + 1] =
-    [3.74, 2.75, 2.91, 3.05, 3.23, 3.31, 3.41, 3.5, 3.6, 3.7, 3.8];
+const BITS_A_BOARD: [f64; MAX_TABLE_SEEDS as usize + 1] = [1.37, 2.70, 2.94, 2.93, 3.01, 2.98, 3.0, 3.0, 3.0, 3.0, 3.0];
 
 /// What building one table is expected to take.
 #[derive(Clone, Debug)]

@@ -53,16 +53,26 @@ impl<S: Source + Send> ReaderSet<S> {
         self.0[id.number()] = Some(Box::new(Table { values, distances }));
         Ok(())
     }
+
+    fn reader(&self, id: TableId, kind: Kind) -> Option<&Reader<S>> {
+        let table = self.0[id.number()].as_ref()?;
+        match kind {
+            Kind::Values => Some(&table.values),
+            Kind::Distances => table.distances.as_ref(),
+        }
+    }
 }
 
 impl<S: Source + Send> Entries for ReaderSet<S> {
     fn find(&self, kind: Kind, place: Place) -> Result<Found, TableError> {
-        let reader = self.0[place.id.number()].as_ref().and_then(|table| match kind {
-            Kind::Values => Some(&table.values),
-            Kind::Distances => table.distances.as_ref(),
-        });
-        let Some(reader) = reader else { return Ok(Found::NoFile) };
+        let Some(reader) = self.reader(place.id, kind) else { return Ok(Found::NoFile) };
         reader.entry(place.row, place.column).map(Found::from).map_err(naming(place.id, kind))
+    }
+
+    fn prefetch(&self, kind: Kind, place: Place) {
+        if let Some(reader) = self.reader(place.id, kind).filter(|_| place.is_stored) {
+            reader.prefetch(place.row, place.column);
+        }
     }
 }
 

@@ -369,7 +369,7 @@ fn endless_input_is_refused_or_streamed() {
     }
     let first = |text: &'static str| Records::new(Endless(text.as_bytes(), 0)).next().unwrap().unwrap_err().to_string();
     assert!(first("f").contains("longer than 1 MiB"));
-    for line in ["Just words\n", "Bad face\n", "1.\n"] {
+    for line in ["Just words\n", "ab\n", "1.\n"] {
         assert!(first(line).contains("over 200000 words"), "{line}: {}", first(line));
     }
     assert!(first("2. f D\n").contains("longer than 10000 plies"));

@@ -12,7 +12,7 @@ BOARDS = 1_000_000
 
 
 def layouts(random: np.random.Generator, pieces: int) -> NDArray[np.uint8]:
-    """Every layout of the pieces is as likely as any other, so that the boards are spread over all blocks."""
+    """Every layout of the pieces is as likely as any other, so that the boards are spread over the whole table."""
     return random.multinomial(pieces, random.dirichlet(np.ones(12), BOARDS)).astype(np.uint8)
 
 

@@ -43,7 +43,7 @@ mod tests {
         assert!((0..=7).all(|seeds| has(TableId::new(12, seeds).unwrap())));
         assert!(
             TableId::all()
-                .filter(|id| id.cowries() < 12 || id.seeds() < 6)
+                .filter(|id| id.cowries() < 12 || id.seeds() < 7)
                 .filter_map(hashes)
                 .all(|hashes| hashes.iter().map(|hash| hash.len()).eq([32; 3]))
         );

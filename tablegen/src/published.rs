@@ -41,11 +41,6 @@ mod tests {
     fn the_built_in_hashes_are_the_published_ones() {
         assert_eq!(include_str!("../checksums.txt"), include_str!("../../data/checksums.txt"));
         assert!((0..=7).all(|seeds| has(TableId::new(12, seeds).unwrap())));
-        assert!(
-            TableId::all()
-                .filter(|id| id.cowries() < 12 || id.seeds() < 7)
-                .filter_map(hashes)
-                .all(|hashes| hashes.iter().map(|hash| hash.len()).eq([32; 3]))
-        );
+        assert!(TableId::all().filter_map(hashes).all(|hashes| hashes.iter().map(|hash| hash.len()).eq([32; 3])));
     }
 }

@@ -24,7 +24,7 @@ pub struct Mismatch {
 pub fn mismatch(header: &Header) -> Option<Mismatch> {
     let published = hashes(header.id)?;
     let compare = |found: ContentHash, column: usize| {
-        let &expected = published.get(column)?;
+        let expected = published[column];
         (found.to_string() != expected).then_some(Mismatch { found, expected })
     };
     compare(header.summary.hash, 0).or_else(|| match header.body {

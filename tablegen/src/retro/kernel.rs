@@ -25,28 +25,29 @@ impl Kernel {
         Kernel::Portable
     }
 
-    /// See [`Batch::fill`].
-    pub fn fill(self, batch: &mut Batch, boards: &[u32], width: u32) {
+    /// Does `work`, whose inlined code is compiled with this kernel's instructions.
+    fn compiled(self, work: impl FnOnce()) {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vector(vector) => vector.compiled(
-                #[inline(always)]
-                || batch.fill(boards, width),
-            ),
-            Kernel::Portable => batch.fill(boards, width),
+            Kernel::Vector(vector) => vector.compiled(work),
+            Kernel::Portable => work(),
         }
+    }
+
+    /// See [`Batch::fill`].
+    pub fn fill(self, batch: &mut Batch, boards: &[u32], width: u32) {
+        self.compiled(
+            #[inline(always)]
+            || batch.fill(boards, width),
+        );
     }
 
     /// See [`States::close_pass`].
     pub fn close_pass(self, meaning: States, pass: u8, states: &mut [u8]) {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Kernel::Vector(vector) => vector.compiled(
-                #[inline(always)]
-                || meaning.close_pass(pass, states),
-            ),
-            Kernel::Portable => meaning.close_pass(pass, states),
-        }
+        self.compiled(
+            #[inline(always)]
+            || meaning.close_pass(pass, states),
+        );
     }
 
     /// Writes an update for each quiet move into a board of `batch`, in any order. Returns their number.

@@ -63,11 +63,11 @@ fn link_target(path: &Path) -> PathBuf {
     target
 }
 
-/// Whether a file begins as a certificate of this version does. A later one is not ours to replace.
+/// Whether a file begins as a certificate of a known version does. A later one is not ours to replace.
 fn is_certificate(file: File) -> bool {
-    let header = format!("{}1\n", kauri_checker::MAGIC).into_bytes();
-    let mut first = vec![0; header.len()];
-    text(file).and_then(|mut text| text.reader.read_exact(&mut first)).is_ok() && first == header
+    let headers = [1, 2].map(|version| format!("{}{version}\n", kauri_checker::MAGIC).into_bytes());
+    let mut first = vec![0; headers[0].len()];
+    text(file).and_then(|mut text| text.reader.read_exact(&mut first)).is_ok() && headers.contains(&first)
 }
 
 impl Output {
@@ -107,7 +107,7 @@ impl Output {
         } else if found.permissions().readonly() {
             "is read-only"
         } else if found.len() > 0 && !is_certificate(File::open(target).map_err(|error| self.failure(error))?) {
-            "holds something other than a certificate of this version"
+            "holds something other than a certificate of a known version"
         } else {
             return Ok(());
         };

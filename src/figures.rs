@@ -1,6 +1,7 @@
 //! Numbers and progress as the commands show them.
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
+use kauri_solver::Bounded;
 use kauri_tablebase::TableId;
 use std::time::Duration;
 
@@ -13,6 +14,21 @@ pub fn grouped(number: u64) -> String {
 pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
     let count = count.into();
     format!("{} {}", grouped(count), if count == 1 { one } else { many })
+}
+
+/// `+2`, `0` or `-4`.
+pub fn signed(number: i8) -> String {
+    if number == 0 { "0".to_owned() } else { format!("{number:+}") }
+}
+
+/// `4`, or `2 to 8`: the proved bounds alone.
+pub fn range(seeds: Bounded, show: impl Fn(i8) -> String) -> String {
+    seeds.exact().map_or_else(|| format!("{} to {}", show(seeds.low), show(seeds.high)), &show)
+}
+
+/// `4` for a proved cost, and `~3.5` for a guess.
+pub fn cost(seeds: Bounded) -> String {
+    seeds.estimate().map_or(seeds.low.to_string(), |guess| format!("~{guess:.1}"))
 }
 
 /// `3.2 s`, `14.5 min` or `2.1 h`.

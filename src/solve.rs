@@ -9,7 +9,7 @@ use crate::options::{self, TablesFlag, ThreadsFlag};
 use crate::{advice, answer, given, json};
 use bytesize::ByteSize;
 use kauri_solver::json::Query;
-use kauri_solver::{Analysis, Limits, Position, SolveError, SolveProgress, SolverOptions, Work, WritingProgress};
+use kauri_solver::{Analysis, Limits, MarginStep, Position, Side, SolveError, SolveProgress, SolverOptions, Work, WritingProgress};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -32,6 +32,9 @@ pub struct Args {
     /// Stop after this long [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     time: Option<Duration>,
+    /// Also prove the net: by how much the game is won
+    #[arg(long)]
+    margin: bool,
     /// Keep the progress in this directory, and go on from what is there
     #[arg(long, value_name = "DIR")]
     work: Option<PathBuf>,
@@ -62,11 +65,22 @@ impl From<SolveError> for Failure {
     }
 }
 
-fn describe_solving(so_far: SolveProgress) -> String {
+fn describe_solving(so_far: SolveProgress, mover: Side) -> String {
     let nodes = grouped(so_far.nodes);
     let percent = 100.0 * so_far.estimated_share();
     let left = so_far.estimated_nodes_left;
-    format!("{nodes} nodes; estimate: {percent:.1}% done, {left:.1e} nodes left, leaning to {}", so_far.leans_to)
+    let effort = format!("{nodes} nodes; estimate: {percent:.1}% done, {left:.1e} nodes left");
+    match so_far.margin {
+        None => format!("{effort}, leaning to {}", so_far.leans_to),
+        Some(MarginStep { low, high, at_least, .. }) => {
+            let answer = if so_far.leans_to == mover { "yes" } else { "no" };
+            format!("net {low:+} to {high:+}; is it at least {at_least:+}? {effort}, leaning to {answer}")
+        }
+    }
+}
+
+fn is_solved(analysis: &Analysis) -> bool {
+    analysis.outcome.is_some() && analysis.net_estimate.is_none()
 }
 
 fn describe_writing(so_far: WritingProgress) -> String {
@@ -95,11 +109,11 @@ fn prove(args: &Args, work: &mut Work, position: &Position, limits: &Limits) -> 
     let mut last = None;
     let analysis = work.solve(position, limits, &mut |so_far| {
         last = Some(so_far);
-        meter.show(|| describe_solving(so_far));
+        meter.show(|| describe_solving(so_far, position.to_move()));
     })?;
     drop(meter);
-    if analysis.outcome.is_none() {
-        let how_far = last.map_or(String::new(), |last| format!(" ({})", describe_solving(last)));
+    if !is_solved(&analysis) {
+        let how_far = last.map_or(String::new(), |last| format!(" ({})", describe_solving(last, position.to_move())));
         note(&format!("note: not proved yet{how_far}; {}", way_on(args, work)));
     }
     Ok(analysis)
@@ -150,7 +164,7 @@ pub fn run(args: &Args) -> Exit {
     };
     let stop = interrupt::stop_flag()?;
     let limits_left = || {
-        let mut limits = Limits::default().with_stop(stop.clone());
+        let mut limits = Limits::default().with_stop(stop.clone()).with_margin(args.margin);
         limits.time = args.time.map(|time| time.saturating_sub(started.elapsed()));
         limits
     };
@@ -162,7 +176,7 @@ pub fn run(args: &Args) -> Exit {
         false => print(anstream::stdout(), args, &analysis, passed),
     })?;
     let certified = output.map_or(Ok(()), |output| certify(&output, &work, &position, &limits_left()));
-    if stop.load(Relaxed) && (analysis.outcome.is_none() || certified.is_err()) {
+    if stop.load(Relaxed) && (!is_solved(&analysis) || certified.is_err()) {
         if let Err(failure) = certified {
             failure.report();
         }

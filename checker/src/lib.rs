@@ -7,10 +7,10 @@ mod text;
 pub use text::Error;
 
 use hashing::Keyed;
-use rules::{PITS, Position, SIDES, Side};
-use std::collections::HashSet;
+use rules::{Goal, PITS, Position, SIDES};
+use std::collections::{HashMap, HashSet};
 use std::io::BufRead;
-use text::Reader;
+use text::{Claim, Reader};
 
 /// What a certificate of any version begins with.
 pub const MAGIC: &str = "kauri-certificate ";
@@ -24,12 +24,23 @@ pub const MAX_CLAIMS: u64 = 25_000_000;
 pub struct Theorem {
     /// The position of the last claim.
     pub position: String,
-    /// `south` or `north`.
-    pub winner: &'static str,
+    /// `south` or `north`; `None` if its margins leave that open.
+    pub winner: Option<&'static str>,
+    /// What the claims of margins prove of it.
+    pub net: Option<Net>,
     /// The number of claims.
     pub claims: u64,
     /// The undecided positions of all their walks.
     pub positions: u64,
+}
+
+/// Bounds on the seeds that the player to move will still gain, less those that the other will.
+#[derive(Debug, PartialEq)]
+pub struct Net {
+    /// The least.
+    pub low: i8,
+    /// The greatest.
+    pub high: i8,
 }
 
 /// What is still to do in a walk. The steps are kept in a list, so a deep proof cannot overflow the stack.
@@ -42,20 +53,22 @@ enum Step {
 /// Positions, by their numbers.
 type Set = HashSet<u128, Keyed>;
 
-/// Checks one claim, given the positions that earlier claims prove won for `winner`. Returns the size of its walk.
+/// For one side, the rank of the highest goal that is proved from each position.
+type Proved = HashMap<u128, i8, Keyed>;
+
+/// Checks one claim, given what earlier claims prove for its side. Returns the size of its walk.
 ///
 /// `met` has an empty set for each pair of stores: small sets stay in the processor's cache.
 fn walk(
     text: &mut Reader<impl BufRead>,
-    root: Position,
-    winner: Side,
-    proved: &Set,
+    claim: Claim,
+    proved: &Proved,
     met: &mut [Set],
 ) -> Result<u64, Error> {
     // A position that has been met is finished, unless it is on the path from the root.
     let mut path = Set::default();
     let mut size = 0;
-    let mut steps = vec![Step::Visit(root)];
+    let mut steps = vec![Step::Visit(claim.position)];
     let mut any_move = false;
     while let Some(step) = steps.pop() {
         let position = match step {
@@ -65,16 +78,19 @@ fn walk(
                 continue;
             }
         };
-        match position.winner() {
-            Some(side) if side == winner => continue,
-            Some(side) => return text.invalid(format!("{} has won in {position}", SIDES[side])),
+        match position.reaches(claim.side, claim.goal) {
+            Some(true) => continue,
+            Some(false) if claim.goal == Goal::Win => {
+                return text.invalid(format!("{} has won in {position}", SIDES[1 - claim.side]));
+            }
+            Some(false) => return text.invalid(format!("the margin is out of reach in {position}")),
             None => {}
         }
         let number = position.number();
-        let stores = 31 * usize::from(position.stores[0]) + usize::from(position.stores[1]);
+        let stores = 61 * usize::from(position.stores[0]) + usize::from(position.stores[1]);
         if path.contains(&number) {
             return text.invalid(format!("the moves allow a cycle through {position}"));
-        } else if proved.contains(&number) || !met[stores].insert(number) {
+        } else if proved.get(&number) >= Some(&claim.goal.rank()) || !met[stores].insert(number) {
             continue;
         } else if size == MAX_WALK {
             return text.invalid(format!("the claim has more than {MAX_WALK} positions; cut it into smaller ones"));
@@ -82,7 +98,7 @@ fn walk(
         size += 1;
         path.insert(number);
         steps.push(Step::Finish(number));
-        if position.mover == winner {
+        if position.mover == claim.side {
             let letter = text.byte()?;
             match PITS.iter().position(|&pit| pit == letter) {
                 Some(pit) if position.is_legal(pit) => steps.push(Step::Visit(position.play(pit))),
@@ -108,35 +124,46 @@ fn walk(
     Ok(size)
 }
 
+/// The bounds that follow from the margins which South and North can force.
+fn net(position: &Position, margins: [Option<i8>; 2]) -> Net {
+    let margin = |side: usize| margins[side].unwrap_or(-60).max(2 * position.stores[side] as i8 - 60);
+    let lead = position.stores[position.mover] as i8 - position.stores[1 - position.mover] as i8;
+    Net { low: margin(position.mover) - lead, high: -margin(1 - position.mover) - lead }
+}
+
 /// Reads a certificate to its end, and says what it proves.
 pub fn check(source: impl BufRead) -> Result<Theorem, Error> {
-    let mut text = Reader { bytes: source.bytes(), line: 1 };
+    let mut text = Reader { bytes: source.bytes(), line: 1, has_margins: false };
     text.header()?;
-    let mut proved = [Set::default(), Set::default()];
+    let mut proved = [Proved::default(), Proved::default()];
     let mut last = None;
     let mut claims = 0;
     let mut positions = 0;
-    let mut met = vec![Set::default(); 31 * 31];
-    while let Some((position, winner)) = text.claim()? {
+    let mut met = vec![Set::default(); 61 * 61];
+    while let Some(claim) = text.claim()? {
         if claims == MAX_CLAIMS {
             return text.invalid(format!("there are more than {MAX_CLAIMS} claims"));
         }
-        positions += walk(&mut text, position, winner, &proved[winner], &mut met)?;
-        for set in &mut met {
+        positions += walk(&mut text, claim, &proved[claim.side], &mut met)?;
+        for set in met.iter_mut().filter(|set| set.capacity() > 0) {
             // Keeping some of the memory spares the next claim from growing it.
             let room = 2 * set.len();
             set.clear();
             set.shrink_to(room);
         }
-        proved[winner].insert(position.number());
-        last = Some((position, winner));
+        let rank = proved[claim.side].entry(claim.position.number()).or_insert(i8::MIN);
+        *rank = claim.goal.rank().max(*rank);
+        last = Some(claim.position);
         claims += 1;
     }
     match (last, text.bytes.next().transpose().map_err(Error::Io)?) {
         (None, _) => text.invalid("there is no claim"),
         (_, Some(_)) => text.invalid("there is text after the line \"end\""),
-        (Some((position, winner)), None) => {
-            Ok(Theorem { position: position.to_string(), winner: SIDES[winner], claims, positions })
+        (Some(position), None) => {
+            let ranks = proved.map(|of_side| of_side.get(&position.number()).copied());
+            let winner = (0..2).find(|&side| ranks[side] >= Some(Goal::Win.rank())).map(|side| SIDES[side]);
+            let net = text.has_margins.then(|| net(&position, ranks));
+            Ok(Theorem { position: position.to_string(), winner, net, claims, positions })
         }
     }
 }

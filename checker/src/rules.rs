@@ -15,6 +15,22 @@ pub struct Position {
     pub mover: Side,
 }
 
+/// What a claim says that its player can force.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    /// A win of the game.
+    Win,
+    /// A final store that exceeds the other by at least this even number, which may be negative.
+    Margin(i8),
+}
+
+impl Goal {
+    /// A goal implies every goal of a lower rank. A win lies between level stores and the least lead.
+    pub fn rank(self) -> i8 {
+        if let Goal::Margin(margin) = self { margin } else { 1 }
+    }
+}
+
 impl Position {
     /// A move lifts one of the mover's pits that holds a cowrie.
     pub fn is_legal(&self, pit: usize) -> bool {
@@ -31,13 +47,22 @@ impl Position {
     }
 
     /// The game is won with more than half of the 60 seeds. At 30 each, whoever has no move loses.
-    pub fn winner(&self) -> Option<Side> {
+    fn winner(&self) -> Option<Side> {
         match self.stores {
             [31..=u8::MAX, _] => Some(0),
             [_, 31..=u8::MAX] => Some(1),
             [30, 30] if !self.has_move() => Some(1 - self.mover),
             _ => None,
         }
+    }
+
+    /// Whether `side` has reached its goal or missed it; `None` while that is open.
+    pub fn reaches(&self, side: Side, goal: Goal) -> Option<bool> {
+        let Goal::Margin(margin) = goal else { return self.winner().map(|winner| winner == side) };
+        // The margin in the end, if the one or the other side gets all seeds that are left.
+        let least = 2 * self.stores[side] as i8 - 60;
+        let most = 60 - 2 * self.stores[1 - side] as i8;
+        if least >= margin { Some(true) } else { (most < margin).then_some(false) }
     }
 
     /// The position after a legal move, and after the opponent's pass if that is forced.

@@ -1,6 +1,6 @@
 //! The syntax of a certificate. It is read a byte at a time, so no line is ever held whole.
 
-use crate::rules::{Position, SIDES, Side};
+use crate::rules::{Goal, Position, SIDES, Side};
 use std::fmt;
 use std::io::{self, BufRead, Bytes};
 
@@ -27,7 +27,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Error::Invalid { line, reason } => write!(f, "line {line}: {reason}"),
-            Error::Foreign => write!(f, "this is not the ASCII text of a version 1 certificate"),
+            Error::Foreign => write!(f, "this is not the ASCII text of a certificate of version 1 or 2"),
             Error::Io(error) => error.fmt(f),
         }
     }
@@ -54,9 +54,19 @@ fn position(text: &str) -> Option<Position> {
     (position.to_string() == text).then_some(position)
 }
 
+/// The start of a line: `side` can force `goal` from `position`.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub position: Position,
+    pub side: Side,
+    pub goal: Goal,
+}
+
 pub struct Reader<R> {
     pub bytes: Bytes<R>,
     pub line: u64,
+    /// Whether the claims are of margins, as in version 2.
+    pub has_margins: bool,
 }
 
 impl<R: BufRead> Reader<R> {
@@ -68,9 +78,12 @@ impl<R: BufRead> Reader<R> {
     pub fn header(&mut self) -> Result<(), Error> {
         let line = self.fields(2)?;
         match line.strip_prefix(crate::MAGIC).and_then(|rest| rest.strip_suffix('\n')) {
-            Some("1") => Ok(()),
-            Some(version) if version.parse::<u32>().is_ok_and(|version| version > 1) => Err(Error::Foreign),
-            _ => self.invalid("the first line must be \"kauri-certificate 1\""),
+            Some(version @ ("1" | "2")) => {
+                self.has_margins = version == "2";
+                Ok(())
+            }
+            Some(version) if version.parse::<u32>().is_ok_and(|version| version > 2) => Err(Error::Foreign),
+            _ => self.invalid("the first line must be \"kauri-certificate 1\", or 2"),
         }
     }
 
@@ -94,8 +107,16 @@ impl<R: BufRead> Reader<R> {
         Ok(text)
     }
 
-    /// The position and winner of the next claim, whose moves follow; `None` at the line `end`.
-    pub fn claim(&mut self) -> Result<Option<(Position, Side)>, Error> {
+    fn margin(&mut self) -> Result<Goal, Error> {
+        let text = self.fields(1)?;
+        match (-60..=60).step_by(2).find(|margin| text == format!("{margin:+} ")) {
+            Some(margin) => Ok(Goal::Margin(margin)),
+            None => self.invalid(format!("expected an even margin from -60 to +60, with its sign; found {text:?}")),
+        }
+    }
+
+    /// The next claim, whose moves follow; `None` at the line `end`.
+    pub fn claim(&mut self) -> Result<Option<Claim>, Error> {
         self.line += 1;
         let text = self.fields(4)?;
         if text == "end\n" {
@@ -103,7 +124,7 @@ impl<R: BufRead> Reader<R> {
         }
         let fields = text.strip_suffix(' ').and_then(|text| text.rsplit_once(' '));
         let read = fields.and_then(|(text, winner)| position(text).zip(SIDES.iter().position(|&side| side == winner)));
-        let Some((position, winner)) = read else {
+        let Some((position, side)) = read else {
             return self.invalid(format!("expected a position, south or north, and moves; found {text:?}"));
         };
         let sum = |counts: &[u8]| counts.iter().map(|&count| u32::from(count)).sum::<u32>();
@@ -114,6 +135,7 @@ impl<R: BufRead> Reader<R> {
         } else if position.must_pass() {
             return self.invalid("the player to move has to pass; write the position after the pass");
         }
-        Ok(Some((position, winner)))
+        let goal = if self.has_margins { self.margin()? } else { Goal::Win };
+        Ok(Some(Claim { position, side, goal }))
     }
 }

@@ -8,11 +8,13 @@
 //! for byte, on any number of threads: every sum has a fixed order, and no function comes from the system's library.
 
 mod model;
+mod net_games;
 mod play;
+mod proof_games;
 
 use fastrand::Rng;
 use kauri_prover::Node;
-use kauri_prover::net::Net;
+use kauri_prover::network::Network;
 use kauri_rules::Position;
 use kauri_tablebase::{Lookup, Tablebase};
 use model::{BATCH, Model};
@@ -28,10 +30,10 @@ fn train(path: &str, tables: &Tablebase, millions: usize, seed: u64) -> Result<(
     let rounds = (millions * 1_000_000).div_ceil(ROUND * BATCH);
     let mut rng = Rng::with_seed(seed);
     let mut model = Model::new(&mut rng);
-    let mut net = bytemuck::zeroed_box::<Net>();
+    let mut network = bytemuck::zeroed_box::<Network>();
     let mut samples = Vec::new();
     for round in 0..=rounds {
-        model.quantize(&mut net);
+        model.quantize(&mut network);
         let rate = RATE * (1.0 - round as f32 / (rounds + 1) as f32);
         let seeds: Vec<u64> = (0..if round < rounds { ROUND } else { 0 }).map(|_| rng.u64(..)).collect();
         let (error, played) = rayon::join(
@@ -40,7 +42,7 @@ fn train(path: &str, tables: &Tablebase, millions: usize, seed: u64) -> Result<(
                 seeds
                     .par_iter()
                     .with_max_len(1)
-                    .map(|&seed| play::samples(&net, tables, seed, BATCH))
+                    .map(|&seed| play::samples(&network, tables, seed, BATCH))
                     .collect::<Result<Vec<_>, _>>()
             },
         );
@@ -48,13 +50,15 @@ fn train(path: &str, tables: &Tablebase, millions: usize, seed: u64) -> Result<(
         played?.iter().for_each(|batch| samples.extend_from_slice(batch));
         rng.shuffle(&mut samples);
         if round > 0 && (round % 200 == 0 || round == rounds) {
-            model.quantize(&mut net);
-            std::fs::write(path, bytemuck::bytes_of(&*net))?;
-            let start = net.guess(&Node::new(&Position::START), 0);
+            model.quantize(&mut network);
+            std::fs::write(path, bytemuck::bytes_of(&*network))?;
+            let start = Node::new(&Position::START);
             println!(
-                "{} million positions: error {:.3}; at the start, {start:?}",
+                "{} million positions: error {:.3}; at the start, {:?} and a net of {:.1}",
                 round * ROUND * BATCH / 1_000_000,
-                error.sqrt()
+                error.sqrt(),
+                network.guess(&start, 0),
+                network.net(&start)
             );
         }
     }
@@ -70,6 +74,5 @@ fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let millions = millions.parse()?;
     let seed = seed.parse()?;
     tables.require_values(12, play::TABLE_SEEDS)?;
-    tables.unpack(12, play::TABLE_SEEDS)?;
     rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build()?.install(|| train(path, &tables, millions, seed))
 }

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable, zeroed_box};
 use fastrand::Rng;
-use kauri_prover::net::{
-    Features, HEAD_UNIT, NARROW, Net, OUTPUT_SCALE, OUTPUTS, ROW_UNIT, ROWS, UNIT, WEIGHT_UNIT, WIDE,
+use kauri_prover::network::{
+    Features, Guess, HEAD_UNIT, HOPELESS, NARROW, Network, OUTPUT_SCALE, OUTPUTS, ROWS, UNIT, WEIGHT_UNIT, WIDE,
 };
 use std::array::from_fn;
 
@@ -12,15 +12,37 @@ pub const BATCH: usize = 8192;
 /// Samples that pass through the layers together.
 const BLOCK: usize = 64;
 /// No weight is larger, so that each fits its integer.
+const LARGEST_IN_ROW: f32 = 1.0;
 const LARGEST: f32 = 1.98;
 /// An error counts no more than this.
 const WORST_ERROR: f32 = 0.75;
 const WARM_UP_STEPS: f32 = 500.0;
 
+const NET_HEAD: usize = 2;
+
+/// What the network should answer.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Size(Guess),
+    Net(f32),
+}
+
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub features: Features,
-    pub targets: [f32; OUTPUTS],
+    pub target: Target,
+}
+
+impl Target {
+    /// The target of each output that has one.
+    #[inline(always)]
+    fn outputs(self) -> [Option<f32>; OUTPUTS] {
+        let size = |size: f32| Some((size - HOPELESS / 2.0) / OUTPUT_SCALE);
+        match self {
+            Target::Size(guess) => [size(guess.win), size(guess.loss), None],
+            Target::Net(net) => [None, None, Some(net / OUTPUT_SCALE)],
+        }
+    }
 }
 
 /// Dense layers are by input, then by output.
@@ -115,21 +137,21 @@ impl Model {
         Model { weights, descent: zeroed_box(), mean: zeroed_box(), mean_square: zeroed_box(), steps: 0 }
     }
 
-    pub fn quantize(&self, net: &mut Net) {
+    pub fn quantize(&self, network: &mut Network) {
         let weights = &self.weights;
         let round = |number: f32| (number + 0.5f32.copysign(number)) as i32;
-        for (whole, weight) in net.rows.as_flattened_mut().iter_mut().zip(weights.rows.as_flattened()) {
-            *whole = round(weight * ROW_UNIT) as i16;
+        for (whole, weight) in network.rows.as_flattened_mut().iter_mut().zip(weights.rows.as_flattened()) {
+            *whole = round(weight * UNIT) as i8;
         }
-        for (quads, layer) in [(&mut net.second[..], &weights.second[..]), (&mut net.third, &weights.third)] {
+        for (quads, layer) in [(&mut network.second[..], &weights.second[..]), (&mut network.third, &weights.third)] {
             for (quad, inputs) in quads.iter_mut().zip(layer.chunks(4)) {
                 *quad = from_fn(|output| from_fn(|input| round(inputs[input][output] * WEIGHT_UNIT) as i8));
             }
         }
         // The half makes the shift that follows round to the nearest.
-        net.biases = from_fn(|layer| weights.biases[layer].map(|bias| round((bias * UNIT + 0.5) * WEIGHT_UNIT)));
-        net.heads = weights.heads.map(|head| head.map(|weight| round(weight * HEAD_UNIT) as i16));
-        net.head_biases = from_fn(|output| round(weights.biases[2][output] * UNIT * HEAD_UNIT));
+        network.biases = from_fn(|layer| weights.biases[layer].map(|bias| round((bias * UNIT + 0.5) * WEIGHT_UNIT)));
+        network.heads = weights.heads.map(|head| head.map(|weight| round(weight * HEAD_UNIT) as i16));
+        network.head_biases = from_fn(|output| round(weights.biases[2][output] * UNIT * HEAD_UNIT));
     }
 
     /// One step. Returns the mean squared error of the two costs before it. Every path gives the same bits.
@@ -157,17 +179,20 @@ impl Model {
 
     /// Passes one sample's errors back to the third layer, and returns the squared error of its costs.
     #[inline(always)]
-    fn heads(&mut self, units: &[f32; NARROW], targets: [f32; OUTPUTS], errors: &mut [f32; NARROW]) -> f32 {
+    fn heads(&mut self, units: &[f32; NARROW], target: Target, errors: &mut [f32; NARROW]) -> f32 {
         let mut squared = 0.0;
-        for (head, target) in targets.into_iter().enumerate() {
-            let (weights, mut lanes) = (&self.weights.heads[head], [0.0; 8]);
+        for (head, target) in target.outputs().into_iter().enumerate() {
+            let Some(target) = target else { continue };
+            let is_size = head != NET_HEAD;
+            let weights = &self.weights.heads[head];
+            let mut lanes = [0.0; 8];
             (0..NARROW).for_each(|unit| lanes[unit % 8] += units[unit] * weights[unit]);
             let output = lanes.iter().sum::<f32>() + self.weights.biases[2][head];
             // A cost that is hopeless cannot be too high.
-            let error = if head < 2 && target > 1.99 && output > target { 0.0 } else { target - output };
+            let error = if is_size && target > 1.99 && output > target { 0.0 } else { target - output };
             // Cheap proofs are the ones the search follows, so errors there count for more.
-            let weight = if head < 2 { (1.0 - 0.3 * output).clamp(0.1, 2.0) } else { 0.3 };
-            squared += if head < 2 { error * error } else { 0.0 };
+            let weight = if is_size { (1.0 - 0.3 * output).clamp(0.1, 2.0) } else { 1.5 };
+            squared += if is_size { error * error } else { 0.0 };
             let step = weight * error.clamp(-WORST_ERROR, WORST_ERROR);
             add(errors, step, weights);
             add(&mut self.descent.heads[head], step, units);
@@ -197,7 +222,7 @@ impl Model {
 
             let (mut errors_2, mut errors_3) = ([[0.0; NARROW]; BLOCK], [[0.0; NARROW]; BLOCK]);
             for ((units, sample), errors) in units_3.iter().zip(block).zip(&mut errors_3) {
-                squared += self.heads(units, sample.targets, errors);
+                squared += self.heads(units, sample.target, errors);
             }
             gate(&mut errors_3, &units_3);
             add_product(&mut errors_2, |sample, unit| errors_3[sample][unit], third_back);
@@ -226,14 +251,15 @@ impl Model {
         self.steps += 1;
         let rate = rate * (self.steps as f32 / WARM_UP_STEPS).min(1.0);
         let means = self.mean.all().iter_mut().zip(self.mean_square.all());
-        for ((weight, descent), (mean, mean_square)) in self.weights.all().iter_mut().zip(self.descent.all()).zip(means)
-        {
+        let weights = self.weights.all().iter_mut().zip(self.descent.all());
+        for (at, ((weight, descent), (mean, mean_square))) in weights.zip(means).enumerate() {
             // The tiny term keeps the means of unused rows from becoming subnormal, which is slow.
             let descent = std::mem::take(descent) + 1e-12;
             *mean += 0.1 * (descent - *mean);
             *mean_square += 0.004 * (descent * descent - *mean_square);
             let decayed = (1.0 - 0.01 * rate) * *weight;
-            *weight = (decayed + rate * *mean / (mean_square.sqrt() + 0.01)).clamp(-LARGEST, LARGEST);
+            let largest = if at < ROWS * WIDE { LARGEST_IN_ROW } else { LARGEST };
+            *weight = (decayed + rate * *mean / (mean_square.sqrt() + 0.01)).max(-largest).min(largest);
         }
     }
 }

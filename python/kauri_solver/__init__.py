@@ -3,7 +3,7 @@
 Bad input raises `ValueError`, and a damaged or unreadable table `TableError`.
 """
 
-from ._native import Position, Solver, TableError, Tables, __version__, build, legal_moves, successors
+from ._native import Opponent, Position, Solver, TableError, Tables, __version__, build, legal_moves, successors
 from ._results import Analysis, Audit, CheckedGame, MoveAnalysis, Probe
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Audit",
     "CheckedGame",
     "MoveAnalysis",
+    "Opponent",
     "Position",
     "Probe",
     "Solver",

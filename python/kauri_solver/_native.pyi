@@ -9,7 +9,7 @@ from typing_extensions import Self
 
 from ._results import Analysis, Audit, CheckedGame, Probe
 
-__all__ = ["Position", "Solver", "TableError", "Tables", "__version__", "build", "legal_moves", "successors"]
+__all__ = ["Opponent", "Position", "Solver", "TableError", "Tables", "__version__", "build", "legal_moves", "successors"]
 __version__: str
 
 _Side: TypeAlias = Literal["south", "north"]
@@ -42,6 +42,14 @@ class Position:
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
     def _repr_svg_(self) -> str: ...
+
+@final
+class Opponent:
+    def __new__(cls, level: int, seed: int = 1) -> Self: ...
+    @property
+    def level(self) -> int: ...
+    def __call__(self, position: _Given) -> str: ...
+    def __getnewargs__(self) -> tuple[int, int]: ...
 
 @final
 class Tables:

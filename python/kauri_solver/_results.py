@@ -95,6 +95,7 @@ class Fields:
 class MoveAnalysis(Fields):
     """What is known of one move, for the player who makes it."""
 
+    _optional = frozenset({"net_low", "net_high", "net_estimate", "cost_low", "cost_high", "cost_estimate"})
     move: str
     position: Position
     """Where it leads."""
@@ -103,6 +104,13 @@ class MoveAnalysis(Fields):
     """With this move's captures."""
     tiebreak: bool | None
     distance: int | None
+    cost_low: int | None
+    """With `margin`, proved bounds on the best move's net less this one's."""
+    cost_high: int | None
+    cost_estimate: float | None
+    """A guess between them; None where they meet."""
+    winning_replies: int | None
+    """For a move that loses, where it is known."""
 
     def __repr__(self) -> str:
         return f"<MoveAnalysis {self.move}: {self.outcome}>"
@@ -112,7 +120,7 @@ class Analysis(Fields):
     """The object of `kauri query --json`, for the player to move. It serves wherever a position does."""
 
     _move_class = MoveAnalysis
-    _optional = frozenset({"net_low", "net_high"})
+    _optional = frozenset({"net_low", "net_high", "net_estimate"})
     position: Position
     outcome: Outcome
     """A "win" or a "loss" is a proof."""

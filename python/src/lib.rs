@@ -3,6 +3,7 @@
 mod arrays;
 mod audit;
 mod errors;
+mod opponent;
 mod picture;
 mod position;
 mod results;
@@ -16,6 +17,7 @@ mod _native {
     use crate::{
         arrays::{legal_moves, successors},
         errors::TableError,
+        opponent::Opponent,
         position::Position,
         solver::Solver,
         tables::{Tables, build},

@@ -78,7 +78,7 @@ impl Solver {
     ///
     /// If `time` is not given, it is 1, or no limit where `nodes` is given.
     /// With `time=0` it uses the tables, the book and the rules only. `position_only` stops once the position itself is
-    /// proved, and `margin` also proves bounds on the net.
+    /// proved, and `margin` also proves bounds on its net, and on each move's net and cost.
     #[pyo3(signature = (position, time=Seconds::NotGiven, nodes=None, *, position_only=false, margin=false))]
     fn analyse(
         &self,

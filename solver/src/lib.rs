@@ -9,15 +9,15 @@ mod solver;
 mod tables;
 mod work;
 
-pub use kauri_analysis::{Analysis, Estimate, Horizon, Limits, MoveAnalysis, SearchStats, SolverOptions, Source};
-pub use kauri_grading::{Grade, Grading, HiddenBlunder, Verdict};
+pub use kauri_analysis::{Analysis, Bounded, Centiseeds, Estimate, Horizon, Level, Limits, MoveAnalysis, Opponent, Replies, SearchStats, SolverOptions, Source};
+pub use kauri_grading::{Costs, Grade, Grading, HiddenBlunder, MoveCost, Verdict};
 pub use kauri_records::{
     Game, ListError, Listed, Note, NoteKind, Ply, PositionList, RecordError, Records, Variation, Warning,
 };
 pub use kauri_rules::{
     Field, IllegalMove, LineError, Move, Outcome, ParseError, Position, Side, Sowing, Value, perft, printable,
 };
-pub use kauri_solving::{SolveError, SolveProgress, Stall, WritingProgress};
+pub use kauri_solving::{MarginStep, SolveError, SolveProgress, Stall, WritingProgress};
 pub use kauri_tablebase::{Probe, TableError};
 #[doc(hidden)]
 pub use machine::Machine;

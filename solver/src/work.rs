@@ -4,7 +4,7 @@ use crate::machine::Machine;
 use crate::tables::Tables;
 use kauri_analysis::{Analysis, Limits, SolverOptions};
 use kauri_rules::Position;
-use kauri_solving::{Journal, Journals, SolveError, SolveProgress, Solving, Stall, WritingProgress};
+use kauri_solving::{Journal, Journals, SolveError, SolveProgress, Solving, Stall, Topic, WritingProgress};
 use std::fs::{File, TryLockError};
 use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -39,14 +39,20 @@ impl Work {
         let dir = dir.as_ref();
         std::fs::create_dir_all(dir).map_err(SolveError::using(dir))?;
         let mut work = Work::new(tables, options);
-        let proved = work.open_journal(dir.join("proved.txt"))?;
-        let open = work.open_journal(dir.join("open.txt"))?;
-        work.0.keep_in(Journals { proved, open });
+        let winners = Journals {
+            proved: work.open_journal(dir.join("proved.txt"), Topic::Winners)?,
+            open: work.open_journal(dir.join("open.txt"), Topic::Winners)?,
+        };
+        let margins = Journals {
+            proved: work.open_journal(dir.join("margin-proved.txt"), Topic::Margins)?,
+            open: work.open_journal(dir.join("margin-open.txt"), Topic::Margins)?,
+        };
+        work.0.keep_in(winners, margins);
         Ok(work)
     }
 
     /// Opens or creates a file, locks it, and takes in its findings.
-    fn open_journal(&mut self, path: PathBuf) -> Result<Journal, SolveError> {
+    fn open_journal(&mut self, path: PathBuf, topic: Topic) -> Result<Journal, SolveError> {
         let failed = SolveError::using(&path);
         // Windows cannot shorten a file that is open to append. The lock keeps other writers out instead.
         let mut file =
@@ -61,21 +67,23 @@ impl Work {
             file.set_len(contents.whole_bytes).map_err(&failed)?;
         }
         file.seek(SeekFrom::End(0)).map_err(failed)?;
-        Journal::new(path, Box::new(file), &contents)
+        Journal::new(path, Box::new(file), topic, &contents)
     }
 
     /// The bytes of a book that holds what these work files prove. The `book` example calls this.
     #[doc(hidden)]
     pub fn book_from(files: &[impl AsRef<Path>]) -> Result<Vec<u8>, SolveError> {
         let mut work = Work::new(Tables::none().into(), &SolverOptions::default());
-        let mut roots = Vec::new();
+        let mut contents = Vec::new();
         for path in files.iter().map(AsRef::as_ref) {
-            roots.extend(work.0.read(path, File::open(path).map_err(SolveError::using(path))?)?.roots);
+            contents.push(work.0.read(path, File::open(path).map_err(SolveError::using(path))?)?);
         }
-        Ok(work.0.into_book(&roots))
+        Ok(work.0.into_book(&contents))
     }
 
     /// Works until the position is proved, or `limits.time` or `limits.stop` ends it. `progress` follows each job.
+    ///
+    /// With `limits.margin` it goes on until the bounds on the net meet.
     ///
     /// Only the moves that the proof needs have outcomes. A line of a work file that is found to be false is an error.
     pub fn solve(
@@ -93,7 +101,7 @@ impl Work {
     }
 
     /// Writes the certificate of a position that [`solve`](Self::solve) has proved. Beyond the tables, that takes about
-    /// as long again. `progress` is told the share that is done.
+    /// as long again. `progress` is told the share that is done. With `limits.margin` it has both bounds on the net.
     ///
     /// The same work, tables and version give the same bytes, if `hash_bytes` has 256 MiB for each thread.
     pub fn write_certificate(

@@ -2,6 +2,7 @@
 
 use crate::options::{self, SearchFlags, TablesFlag, ThreadsFlag};
 use clap::value_parser;
+use kauri_solver::Level;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -48,7 +49,7 @@ pub struct Args {
     /// Where the sample comes from
     #[arg(long, value_name = "KIND", default_value = "both")]
     pub sample: Kind,
-    /// Chooses the sample, or the openings of the games
+    /// Chooses the sample, or the openings of the games and a level's choices
     #[arg(long, value_name = "N", default_value = "1")]
     pub seed: u64,
     /// Play this many whole games against it instead
@@ -63,6 +64,9 @@ pub struct Args {
     /// kauri's own time for each move of a game [default: 0.1, unless --judge-nodes is given]
     #[arg(long, value_name = "SECONDS", requires = "games", value_parser = options::seconds)]
     pub own_time: Option<Duration>,
+    /// Play the games at this level, from 1 to 6, instead of kauri's best
+    #[arg(long, value_name = "N", requires = "games", conflicts_with = "own_time")]
+    pub level: Option<Level>,
     /// Search budget for judging each position; 0 uses tables, book and rules only [default: 1, or 0.1 with --games]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     pub time: Option<Duration>,

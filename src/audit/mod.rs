@@ -17,7 +17,7 @@ use files::Archive;
 use indicatif::ProgressBar;
 use kauri_solver::audit::{AuditError, Judge, Match, SampleKind, Sampler, Trial};
 use kauri_solver::json::Audit;
-use kauri_solver::{Limits, Position, Side, Solver, Tables};
+use kauri_solver::{Limits, Opponent, Position, Side, Solver, Tables};
 use serde_json::json;
 use std::io::Write;
 use std::process::ExitCode;
@@ -65,7 +65,8 @@ fn play(
     index: u32,
 ) -> Result<(), Stop> {
     let (mut game, side) = Match::opening(args.seed, index, args.opening);
-    let name = |seat: Side| if seat == side { client.name.clone() } else { "kauri audit".to_owned() };
+    let own_name = args.level.map_or("kauri audit".to_owned(), |level| format!("kauri level {}", level.number()));
+    let name = |seat: Side| if seat == side { client.name.clone() } else { own_name.clone() };
     let tags = [("Round", (index + 1).to_string()), ("South", name(Side::South)), ("North", name(Side::North))];
     game.tags = tags.map(|(tag, value)| (tag.to_owned(), value)).into();
     let own_time = args.own_time.or(args.judge_nodes.is_none().then_some(Duration::from_millis(100)));
@@ -91,7 +92,8 @@ impl Plan {
         if args.engines.len() > if args.games.is_some() { 1 } else { 2 } {
             return Err(Failure::Input("an audit compares at most two engines, and --games takes one".into()));
         } else if args.games.is_some() {
-            return Ok(Plan::Games(Archive::open(&args.records)?, Match::default()));
+            let games = args.level.map_or(Match::default(), |level| Match::against(Opponent::new(level, args.seed)));
+            return Ok(Plan::Games(Archive::open(&args.records)?, games));
         } else if let Some(path) = &args.positions {
             return Ok(Plan::File(files::read_positions(path, args.reduced)?, trial));
         }

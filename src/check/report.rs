@@ -1,8 +1,9 @@
 //! A graded game for people.
 
 use crate::draw::{self, STRONG};
+use crate::figures;
 use anstyle::{AnsiColor, Style};
-use kauri_solver::{Game, Grading, HiddenBlunder, Move, Outcome, Position, Side, Value, Verdict, printable};
+use kauri_solver::{Game, Grading, HiddenBlunder, Move, Outcome, Position, Side, Verdict, printable};
 use std::io::{self, Write};
 
 fn style(verdict: Verdict) -> Style {
@@ -19,11 +20,10 @@ fn named(number: usize, played: Move) -> String {
     format!("{number}{} {played}", if played.side() == Side::South { "." } else { "…" })
 }
 
-/// The final stores with best play, the winner's first, given the value for the player to move.
-fn best_result(position: &Position, value: Value) -> String {
-    let winner = value.outcome(position.lead()).winner(position.to_move());
+/// The final stores with best play, the winner's first, given the net of the player to move.
+fn best_result(position: &Position, net: i8, winner: Side) -> String {
     let all = i32::from(position.store(Side::South) + position.store(Side::North) + position.seeds_on_board());
-    match (i32::from(position.lead()) + i32::from(value.net)).abs() {
+    match (i32::from(position.lead()) + i32::from(net)).abs() {
         0 => format!("{winner} wins the tie-break"),
         margin => format!("{winner} wins {}–{}", (all + margin) / 2, (all - margin) / 2),
     }
@@ -37,27 +37,44 @@ fn heading(game: &Game) -> Option<String> {
 }
 
 fn write_moves(out: &mut impl Write, game: &Game, grading: &Grading) -> io::Result<()> {
-    writeln!(out, "{STRONG} Ply  Move     Captures  Stores  Verdict     Better       With best play{STRONG:#}")?;
+    writeln!(out, "{STRONG} Ply  Move     Captures  Stores   Cost  Verdict     Better       With best play{STRONG:#}")?;
     for (at, (before, number)) in game.positions().zip(game.move_numbers()).enumerate() {
         let sowing = game.plies[at].sowing;
         let grade = &grading.moves[at];
-        let outlook = match (grade.value_after, grading.winners[at + 1]) {
-            (Some(value), _) => best_result(&before, value),
+        let outlook = match (grade.move_cost.net.exact(), grading.winners[at + 1]) {
+            (Some(net), Some(winner)) => best_result(&before, net, winner),
             (None, Some(winner)) => format!("{winner} wins"),
-            (None, None) => String::new(),
+            (_, None) => String::new(),
         };
         let style = style(grade.verdict);
         let rest = format!("{:12} {outlook}", grade.better.iter().map(|m| format!("{m} ")).collect::<String>());
         let verdict = format!("{style}{}{style:#}{:2$}", grade.verdict.name(), "", 12 - grade.verdict.name().len());
         let row = format!(
-            "{:4}  {:>6}   {:9} {:>2}–{:<2}   {verdict}{rest}",
+            "{:4}  {:>6}   {:9} {:>2}–{:<2}   {:>5}  {verdict}{rest}",
             at + 1,
             named(number, grade.played),
             sowing.note(),
             sowing.position.store(Side::South),
             sowing.position.store(Side::North),
+            figures::cost(grade.move_cost.seeds),
         );
         writeln!(out, "{}", row.trim_end())?;
+    }
+    writeln!(out, "\nA cost is the seeds of margin given up against the best move. One with ~ is a guess.")
+}
+
+fn write_costly_moves(out: &mut impl Write, game: &Game, grading: &Grading) -> io::Result<()> {
+    let numbers = game.move_numbers();
+    let likely_blunders = (1..=grading.moves.len()).filter(|ply| grading.moves[ply - 1].likely_blunder).collect();
+    for (title, plies) in [("Costliest moves", grading.costliest()), ("Likely blunders, not proved", likely_blunders)] {
+        if !plies.is_empty() {
+            writeln!(out, "\n{STRONG}{title}{STRONG:#}")?;
+        }
+        for ply in plies {
+            let grade = &grading.moves[ply - 1];
+            let name = named(numbers[ply - 1], grade.played);
+            writeln!(out, "  Ply {ply}: {}'s {name} {}.", grade.played.side(), grade.move_cost.describe())?;
+        }
     }
     Ok(())
 }
@@ -120,6 +137,7 @@ pub fn write(out: &mut impl Write, place: &str, game: &Game, grading: &Grading) 
     write_moves(out, game, grading)?;
     writeln!(out, "\n{}", draw::board(&game.end()))?;
     write_findings(out, game, grading)?;
+    write_costly_moves(out, game, grading)?;
     writeln!(out, "\n{STRONG}       Moves  Optimal  Sound  Inaccuracies  Blunders  Not judged{STRONG:#}")?;
     for side in [Side::South, Side::North] {
         let counts = Verdict::ALL.map(|verdict| grading.count(side, verdict));
@@ -127,6 +145,10 @@ pub fn write(out: &mut impl Write, place: &str, game: &Game, grading: &Grading) 
         let blunders = blunders + grading.hidden_blunders().iter().filter(|hidden| hidden.side == side).count();
         let all: usize = counts.iter().sum();
         writeln!(out, "{side}  {all:5}  {optimal:7}  {sound:5}  {inaccuracies:12}  {blunders:8}  {unknown:10}")?;
+    }
+    writeln!(out, "\n{STRONG}Mean cost a move{STRONG:#}")?;
+    for side in [Side::South, Side::North] {
+        writeln!(out, "{side}  {}", grading.costs(side))?;
     }
     Ok(())
 }

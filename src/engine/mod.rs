@@ -2,30 +2,31 @@
 //!
 //! One thread reads stdin and one searches. Both send events to the main thread, which alone writes.
 
+mod settings;
 mod think;
 
 use crate::failure::{Exit, Failure, no_thread};
 use crate::options::{SearchFlags, TablesFlag, ThreadsFlag};
 use crate::ugi::{BadGame, Command, Go, MAX_LINE};
-use kauri_solver::printable;
-use kauri_solver::{Analysis, Limits, Move, Position, Side, Solver, SolverOptions, TableError, Tables};
+use kauri_solver::{Analysis, Level, Limits, Move, Position, Side, Solver, TableError, printable};
+use settings::{Change, Settings};
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read, Write};
-use std::ops::RangeInclusive;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
 
-const HASH_MIB: RangeInclusive<u64> = 1..=1 << 20;
-const THREADS: RangeInclusive<u64> = 1..=1024;
-const UNPACK_SEEDS: RangeInclusive<u64> = 0..=10;
-const OVERHEAD_MS: RangeInclusive<u64> = 0..=10_000;
 /// The most commands that may wait for a search to end; one more stops it.
 const MAX_WAITING: usize = 10_000;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Play weaker on purpose, from 1 for a newcomer to 6 [default: the best play]
+    #[arg(long, value_name = "N")]
+    level: Option<Level>,
+    /// Decides the choices of a level
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u64).range(settings::SEEDS))]
+    seed: u64,
     /// Allow positions with fewer than 12 cowries or 60 seeds
     #[arg(long)]
     reduced: bool,
@@ -47,19 +48,17 @@ enum Event {
 struct Search {
     stop: Arc<AtomicBool>,
     infinite: bool,
+    multi_pv: usize,
     game: Vec<Position>,
     /// An option has changed since it began, so its solver is not kept.
     is_outdated: bool,
-    /// The answer of an infinite search that ended early, held until `stop`.
+    /// The answer, which an infinite search holds until `stop`.
     answer: Option<Option<Move>>,
 }
 
 struct Engine {
     events: mpsc::SyncSender<Event>,
-    tables: Arc<Tables>,
-    options: SolverOptions,
-    unpack: u8,
-    overhead: Duration,
+    settings: Settings,
     /// `None` until needed, after an option has changed, and while a search has it.
     solver: Option<Solver>,
     /// The positions of the game. After a bad `position` there are none, so that no move is given for the wrong one.
@@ -80,11 +79,6 @@ fn complain(message: &str) -> Result<(), Failure> {
 
 fn answer(best: Option<Move>) -> Result<(), Failure> {
     say(&best.map_or("bestmove 0000".into(), |best| format!("bestmove {best}")))
-}
-
-fn spin(name: &str, value: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
-    let wrong = || format!("{name} must be a whole number from {} to {}", range.start(), range.end());
-    value.parse().ok().filter(|number| range.contains(number)).ok_or_else(wrong)
 }
 
 fn read_commands(events: &mpsc::SyncSender<Event>, reduced: bool) -> Option<()> {
@@ -112,34 +106,15 @@ fn read_commands(events: &mpsc::SyncSender<Event>, reduced: bool) -> Option<()> 
 impl Engine {
     fn introduce(&self) -> Result<(), Failure> {
         say(concat!("id name kauri ", env!("CARGO_PKG_VERSION"), "\nid author the kauri project"))?;
-        for (name, now, range) in [
-            ("hash", self.options.hash_bytes as u64 >> 20, HASH_MIB),
-            ("threads", self.options.threads as u64, THREADS),
-            ("unpack", self.unpack.into(), UNPACK_SEEDS),
-            ("overhead", self.overhead.as_millis() as u64, OVERHEAD_MS),
-        ] {
-            say(&format!("option name {name} type spin default {now} min {} max {}", range.start(), range.end()))?;
-        }
-        let dir = printable(&self.tables.dir().to_string_lossy(), usize::MAX);
-        say(&format!("option name tables type string default {}\nugiok", if dir.is_empty() { "<empty>" } else { &dir }))
+        self.settings.describe().iter().try_for_each(|line| say(line))?;
+        say("ugiok")
     }
 
     fn set_option(&mut self, name: &str, value: &str) -> Result<(), String> {
-        match name {
-            "hash" => {
-                self.options.hash_bytes = usize::try_from(spin(name, value, HASH_MIB)? << 20).unwrap_or(usize::MAX)
-            }
-            "threads" => self.options.threads = spin(name, value, THREADS)? as usize,
-            "unpack" => self.unpack = spin(name, value, UNPACK_SEEDS)? as u8,
-            "overhead" => self.overhead = Duration::from_millis(spin(name, value, OVERHEAD_MS)?),
-            "tables" if value.is_empty() || value == "<empty>" => self.tables = Arc::new(Tables::none()),
-            "tables" => {
-                self.tables = Arc::new(Tables::open(value).map_err(|error| format!("tables: {}", error.summary()))?)
-            }
-            _ => return Err(format!("there is no option \"{name}\"")),
+        if self.settings.set(name, value)? == Change::NeedsNewSolver {
+            self.solver = None;
+            self.search.iter_mut().for_each(|search| search.is_outdated = true);
         }
-        self.solver = None;
-        self.search.iter_mut().for_each(|search| search.is_outdated = true);
         Ok(())
     }
 
@@ -148,15 +123,15 @@ impl Engine {
         if let Some(solver) = self.solver.take() {
             return Ok(solver);
         }
-        if self.unpack > 0 {
-            match (1..=self.unpack).rfind(|&seeds| self.tables.covers(12, seeds)) {
+        if self.settings.unpack > 0 {
+            match (1..=self.settings.unpack).rfind(|&seeds| self.settings.tables.covers(12, seeds)) {
                 Some(seeds) => {
-                    self.tables.unpack(12, seeds).or_else(|error| complain(&crate::advice::table(&error)))?
+                    self.settings.tables.unpack(12, seeds).or_else(|error| complain(&crate::advice::table(&error)))?
                 }
                 None => complain("there are no tables to unpack")?,
             }
         }
-        let mut solver = Solver::new(self.tables.clone(), &self.options);
+        let mut solver = Solver::new(self.settings.tables.clone(), &self.settings.solver);
         solver.analyse(&Position::START, &Limits::default().with_depth(1))?;
         Ok(solver)
     }
@@ -169,17 +144,23 @@ impl Engine {
             return answer(None);
         };
         let stop = Arc::new(AtomicBool::new(false));
-        let mut limits = think::limits(go, &position, self.overhead);
-        limits.stop = Some(stop.clone());
+        let limits = think::limits(go, &position, &self.settings).with_stop(stop.clone());
+        let multi_pv = self.settings.multi_pv;
+        let mut search = Search { stop, infinite: go.infinite, multi_pv, game, is_outdated: false, answer: None };
+        if let Some(opponent) = &mut self.settings.opponent {
+            search.answer = Some(opponent.choose(&position));
+            self.search = Some(search);
+            return Ok(());
+        }
         let mut solver = self.take_solver()?;
         let events = self.events.clone();
         let work = move || {
-            let mut progress = |so_far: &Analysis| drop(events.try_send(Event::Info(think::info(so_far))));
+            let mut progress = |so_far: &Analysis| drop(events.try_send(Event::Info(think::info(so_far, multi_pv))));
             let analysis = solver.analyse_with_progress(&position, &limits, &mut progress);
             let _ = events.send(Event::Searched(Box::new((solver, analysis))));
         };
         std::thread::Builder::new().stack_size(8 << 20).spawn(work).map_err(no_thread)?;
-        self.search = Some(Search { stop, infinite: go.infinite, game, is_outdated: false, answer: None });
+        self.search = Some(search);
         Ok(())
     }
 
@@ -207,7 +188,7 @@ impl Engine {
         match command {
             Command::Ugi => self.introduce()?,
             Command::IsReady => {
-                if self.search.is_none() {
+                if self.search.is_none() && self.settings.opponent.is_none() {
                     self.solver = Some(self.take_solver()?);
                 }
                 say("readyok")?;
@@ -269,8 +250,8 @@ impl Engine {
             Event::Searched(searched) => {
                 let (solver, analysis) = *searched;
                 let analysis = analysis?;
-                say(&think::info(&analysis))?;
                 if let Some(search) = &mut self.search {
+                    say(&think::info(&analysis, search.multi_pv))?;
                     self.solver = (!search.is_outdated).then_some(solver);
                     search.answer = Some(analysis.move_to_play(&search.game));
                 }
@@ -284,10 +265,7 @@ pub fn run(args: &Args) -> Exit {
     let (events, inbox) = mpsc::sync_channel(64);
     let mut engine = Engine {
         events: events.clone(),
-        tables: args.tables.open()?,
-        options: args.search.options(args.threads),
-        unpack: 0,
-        overhead: Duration::from_millis(10),
+        settings: Settings::new(args.tables.open()?, args.search.options(args.threads), args.level, args.seed),
         solver: None,
         game: Ok(vec![Position::START]),
         search: None,

@@ -34,7 +34,7 @@ pub struct Args {
     /// Stop once the position is proved, without going on to its other moves
     #[arg(long)]
     position_only: bool,
-    /// Also prove bounds on the net: by how much the game is won
+    /// Also prove by how much the position and each move win or lose
     #[arg(long)]
     margin: bool,
     /// Allow fewer than 12 cowries or 60 seeds

@@ -4,7 +4,7 @@ use crate::certificate;
 use crate::failure::{Exit, FOUND, Failure, even_if_unread, unreadable};
 use crate::figures::{counted, progress_bar, span};
 use indicatif::ProgressBar;
-use kauri_checker::{Error, Theorem};
+use kauri_checker::{Error, Net, Theorem};
 use kauri_rules::shown;
 use serde_json::json;
 use std::fs::File;
@@ -35,16 +35,29 @@ fn check(path: &Path) -> Result<Theorem, Error> {
 }
 
 fn valid(theorem: &Theorem, time: Duration, as_json: bool) -> String {
-    let Theorem { position, winner, claims, positions } = theorem;
+    let Theorem { position, winner, net, claims, positions } = theorem;
     if as_json {
-        let object =
+        let mut object =
             json!({"valid": true, "position": position, "winner": winner, "claims": claims, "positions": positions});
+        if let Some(net) = net {
+            object["net_low"] = net.low.into();
+            object["net_high"] = net.high.into();
+        }
         return object.to_string();
     }
     let claims = counted(*claims, "claim", "claims");
     let positions = counted(*positions, "position", "positions");
-    let winner = if *winner == "south" { "South" } else { "North" };
-    format!("Valid: {winner} wins {position}\nChecked {claims} and {positions} in {}.", span(time))
+    let result = match *winner {
+        Some("south") => "South wins",
+        Some(_) => "North wins",
+        None => "it names no winner of",
+    };
+    let net = match net {
+        None => String::new(),
+        Some(Net { low, high }) if low == high => format!("The mover's net is proved to be {low:+}.\n"),
+        Some(Net { low, high }) => format!("The mover's net is proved to be from {low:+} to {high:+}.\n"),
+    };
+    format!("Valid: {result} {position}\n{net}Checked {claims} and {positions} in {}.", span(time))
 }
 
 pub fn run(path: &Path, as_json: bool) -> Exit {

@@ -1,5 +1,6 @@
 //! What is known of a position and its moves.
 
+use kauri_prover::Bounded;
 use kauri_rules::{Move, Outcome, Position, Side, Sowing, Value};
 use std::time::Duration;
 
@@ -50,10 +51,13 @@ pub enum Horizon {
 #[non_exhaustive]
 pub struct Estimate {
     /// The guessed final margin for the player to move, in hundredths of a seed.
-    pub centiseeds: i32,
+    pub centiseeds: Centiseeds,
     /// The move that looks best.
     pub suggested: Move,
 }
+
+/// Hundredths of a seed.
+pub type Centiseeds = i32;
 
 /// How much searching has been done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,6 +69,16 @@ pub struct SearchStats {
     pub nodes: u64,
     /// Time spent.
     pub elapsed: Duration,
+}
+
+/// The opponent's replies to a move that loses. Each is proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replies {
+    /// Those that keep the win.
+    pub winning: u8,
+    /// The legal ones.
+    pub all: u8,
 }
 
 /// What is known of one move, for the player who makes it.
@@ -85,6 +99,12 @@ pub struct MoveAnalysis {
     pub within: Option<u32>,
     /// What `within` counts to.
     pub within_to: Option<Horizon>,
+    /// With [`Limits::margin`](crate::Limits::margin), its net, its own captures included.
+    pub net: Option<Bounded>,
+    /// With that too, the best move's net less its own.
+    pub cost: Option<Bounded>,
+    /// For a move that loses, where they are known.
+    pub replies: Option<Replies>,
 }
 
 /// What is known of a position, for the player to move.
@@ -131,6 +151,8 @@ pub struct Analysis {
     pub estimate: Option<Estimate>,
     /// With [`Limits::margin`](crate::Limits::margin), the least and the greatest net that is possible. Both are proved.
     pub net_bounds: Option<(i8, i8)>,
+    /// Where those bounds do not meet, a guess between them.
+    pub net_estimate: Option<Centiseeds>,
     /// The work done, where a search ran.
     pub search: Option<SearchStats>,
     /// Whether [`Limits::stop`](crate::Limits::stop) ended the search.

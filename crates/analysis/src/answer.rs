@@ -1,10 +1,10 @@
 //! Building an [`Analysis`] from the evidence. No other code makes one.
 
-use crate::analysis::{Analysis, Estimate, Horizon, MoveAnalysis, SearchStats, Source};
+use crate::analysis::{Analysis, Centiseeds, Estimate, Horizon, MoveAnalysis, SearchStats, Source};
 use crate::facts::{Facts, MoveFacts};
 use crate::line::Line;
 use crate::rank;
-use kauri_prover::NetBounds;
+use kauri_prover::Subject;
 use kauri_rules::Outcome;
 
 /// What an answer is built from.
@@ -12,7 +12,6 @@ pub struct Parts<'a> {
     pub facts: &'a Facts,
     /// `None` if it is not wanted, or the position is decided or not proved.
     pub line: Option<&'a Line>,
-    pub net_bounds: Option<NetBounds>,
     pub search: Option<SearchStats>,
     pub interrupted: bool,
     pub complete: bool,
@@ -22,6 +21,7 @@ fn move_analysis(facts: &Facts, m: &MoveFacts) -> MoveAnalysis {
     let probe = m.known.table();
     let enters_tables = probe.is_some() && facts.known.table().is_none();
     let length = if enters_tables { Some(m.known.length_of_move()) } else { m.known.length() };
+    let pit = m.played.pit() as u8;
     MoveAnalysis {
         played: m.played,
         sowing: m.sowing,
@@ -30,6 +30,9 @@ fn move_analysis(facts: &Facts, m: &MoveFacts) -> MoveAnalysis {
         distance: probe.and_then(|probe| probe.distance),
         within: length.map(|length| length.plies),
         within_to: length.map(|length| length.to),
+        net: facts.margins.as_ref().map(|margins| margins.net(Subject::Move(pit))),
+        cost: facts.margins.as_ref().map(|margins| margins.cost(pit)),
+        replies: m.replies,
     }
 }
 
@@ -48,6 +51,14 @@ fn makes_progress(facts: &Facts, first: &MoveFacts) -> bool {
         || first.known.searched().is_some_and(|searched| searched.makes_progress())
 }
 
+/// The guessed final margin of a position that a search has left unproved.
+fn guessed_margin(facts: &Facts) -> Option<Centiseeds> {
+    let by_margins = facts.margins.as_ref().filter(|margins| margins.depth() > 1).map(|margins| {
+        100 * Centiseeds::from(facts.position.lead()) + margins.net(Subject::Position).centiseeds()
+    });
+    by_margins.or(facts.guess.as_ref().map(|guess| guess.centiseeds)).filter(|_| facts.outcome().is_none())
+}
+
 pub fn build(parts: Parts) -> Analysis {
     let facts = parts.facts;
     let moves = rank::ranked(facts);
@@ -55,8 +66,8 @@ pub fn build(parts: Parts) -> Analysis {
     let probe = facts.known.table();
     let length = conclusion.and_then(|conclusion| conclusion.length);
     let forced_win = facts.known.forced().filter(|end| end.outcome() == Outcome::Win);
-    let guess = facts.guess.as_ref().filter(|_| conclusion.is_none());
     let ends_in_tables = length.is_some_and(|length| length.to == Horizon::Table);
+    let net = facts.margins.as_ref().map(|margins| margins.net(Subject::Position));
     Analysis {
         position: facts.position,
         source: conclusion.map_or(Source::None, |conclusion| conclusion.source),
@@ -71,10 +82,11 @@ pub fn build(parts: Parts) -> Analysis {
         quickest: forced_win.is_some(),
         via_tables: ends_in_tables || forced_win.is_some_and(|win| win.may_enter_tables()),
         progress: moves.first().is_some_and(|first| makes_progress(facts, first)),
-        estimate: guess
+        estimate: guessed_margin(facts)
             .zip(moves.first())
-            .map(|(guess, first)| Estimate { centiseeds: guess.centiseeds, suggested: first.played }),
-        net_bounds: parts.net_bounds.map(|bounds| (bounds.low, bounds.high)),
+            .map(|(centiseeds, first)| Estimate { centiseeds, suggested: first.played }),
+        net_bounds: net.map(|net| (net.low, net.high)),
+        net_estimate: net.filter(|net| net.exact().is_none()).map(|net| net.centiseeds()),
         search: parts.search,
         interrupted: parts.interrupted,
         complete: parts.complete,

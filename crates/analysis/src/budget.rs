@@ -64,7 +64,7 @@ impl Endgames for Budget<'_> {
     fn outcome(&self, node: &Node) -> Option<Outcome> {
         match self.value(node) {
             Some(value) => Some(value.outcome(node.lead())),
-            None => self.book.entry(node).map(|entry| entry.outcome),
+            None => self.book.deciding_entry(node).map(|entry| entry.outcome),
         }
     }
 

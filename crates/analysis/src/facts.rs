@@ -1,16 +1,33 @@
 //! The evidence about a position and its moves, and what follows from it for the position.
 
-use crate::analysis::Source;
+use crate::analysis::{Replies, Source};
 use crate::evidence::{Evidence, Known, Length};
 use crate::limits::Limits;
-use kauri_prover::Goal;
-use kauri_rules::{Move, Outcome, Position, Sowing};
+use kauri_prover::{Goal, Margins};
+use kauri_rules::{Move, Outcome, Position, Side, Sowing};
 
 #[derive(Clone, Debug)]
 pub struct MoveFacts {
     pub played: Move,
     pub sowing: Sowing,
     pub known: Known,
+    pub replies: Option<Replies>,
+}
+
+impl MoveFacts {
+    /// Where the opponent's replies lead, if the move loses and they are not counted yet.
+    pub fn open_replies(&self) -> Option<Vec<Position>> {
+        let next = self.sowing.position;
+        let is_answered = next.winner().is_none() && next.to_move() != self.played.side();
+        let is_wanted = is_answered && self.replies.is_none() && self.known.outcome() == Some(Outcome::Loss);
+        is_wanted.then(|| next.sowings().map(|(_, sowing)| sowing.position).collect())
+    }
+
+    /// The count, given who wins after each reply.
+    pub fn replies_won_by(&self, winners: &[Side]) -> Replies {
+        let winning = winners.iter().filter(|&&winner| winner != self.played.side()).count();
+        Replies { winning: winning as u8, all: winners.len() as u8 }
+    }
 }
 
 /// What a search guesses. It orders the moves that are not proved, and never becomes an outcome.
@@ -30,6 +47,8 @@ pub struct Facts {
     /// In pit order.
     pub moves: Vec<MoveFacts>,
     pub guess: Option<Guess>,
+    /// Only where they are asked for.
+    pub margins: Option<Margins>,
 }
 
 /// The proved result of a position.
@@ -43,8 +62,8 @@ pub struct Conclusion {
 impl Facts {
     /// No evidence yet.
     pub fn new(position: &Position) -> Facts {
-        let moves = position.sowings().map(|(played, sowing)| MoveFacts { played, sowing, known: Known::default() });
-        Facts { position: *position, known: Known::default(), moves: moves.collect(), guess: None }
+        let moves = position.sowings().map(|(played, sowing)| MoveFacts { played, sowing, known: Known::default(), replies: None });
+        Facts { position: *position, known: Known::default(), moves: moves.collect(), guess: None, margins: None }
     }
 
     pub fn conclusion(&self) -> Option<Conclusion> {

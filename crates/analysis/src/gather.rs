@@ -1,13 +1,14 @@
 //! Asking each source about a position and its moves.
 
+use crate::analysis::Replies;
 use crate::evidence::Evidence;
-use crate::facts::{Facts, Guess};
+use crate::facts::{Facts, Guess, MoveFacts};
 use crate::sources::forced::{ForcedEnd, QUICK};
 use crate::sources::rules::Decided;
 use crate::sources::search::Searched;
 use crate::sources::stored::{Store, Stored};
 use kauri_prover::{Findings, Node};
-use kauri_rules::{Outcome, Position};
+use kauri_rules::{Outcome, Position, Side};
 use kauri_tablebase::{Lookup, TableError};
 
 /// What takes no search.
@@ -24,7 +25,25 @@ impl References<'_> {
         facts.add_tables(self.tables)?;
         facts.add_quick_win(QUICK, self.tables);
         facts.add_quick_losses();
+        for m in &mut facts.moves {
+            m.replies = m.open_replies().map(|replies| self.count_replies(m, &replies)).transpose()?.flatten();
+        }
         Ok(facts)
+    }
+
+    /// Who wins by the rules, a table or a store.
+    pub fn winner(self, position: &Position) -> Result<Option<Side>, TableError> {
+        if position.winner().is_some() {
+            return Ok(position.winner());
+        }
+        let by_table = self.tables.value(position)?.map(|value| value.outcome(position.lead()));
+        let by_store = || self.stores.iter().find_map(|store| store.deciding_entry(&Node::new(position)));
+        Ok(by_table.or_else(|| Some(by_store()?.outcome)).map(|outcome| outcome.winner(position.to_move())))
+    }
+
+    fn count_replies(self, m: &MoveFacts, replies: &[Position]) -> Result<Option<Replies>, TableError> {
+        let winners: Option<Vec<Side>> = replies.iter().map(|reply| self.winner(reply)).collect::<Result<_, _>>()?;
+        Ok(winners.map(|winners| m.replies_won_by(&winners)))
     }
 
     /// The evidence of the rules and the stores alone.
@@ -55,7 +74,7 @@ impl Facts {
 
     fn add_store(&mut self, store: &dyn Store) {
         self.known.add(Stored::of_position(store, &self.position).map(Evidence::Stored));
-        let own = store.entry(&Node::new(&self.position));
+        let own = store.deciding_entry(&Node::new(&self.position));
         for m in &mut self.moves {
             m.known.add(Stored::of_move(store, own, m.played, &m.sowing.position).map(Evidence::Stored));
         }
@@ -75,7 +94,7 @@ impl Facts {
     }
 
     /// In a lost position, finds each move after which the opponent can force the end within [`QUICK`] plies.
-    fn add_quick_losses(&mut self) {
+    pub fn add_quick_losses(&mut self) {
         if self.outcome() == Some(Outcome::Loss) && !self.known.is_decided() {
             self.add_losing_ends();
         }
@@ -109,6 +128,7 @@ impl Facts {
         }
         facts.guess =
             Some(Guess { centiseeds: findings.estimated_margin(), pits: findings.promising_pits().collect() });
+        facts.narrow_by_outcomes();
         facts
     }
 }

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+/// A depth limit means nothing to the search for bounds, which gets this many nodes, doubled for every two plies.
+const NODES_AT_NO_DEPTH: u64 = 4096;
+
 /// When a search stops. The default is no limit.
 ///
 /// ```
@@ -27,7 +30,7 @@ pub struct Limits {
     pub stop: Option<Arc<AtomicBool>>,
     /// Stop once the position itself is proved, without going on to the other moves.
     pub position_only: bool,
-    /// Also prove bounds on the net, until they meet.
+    /// Also prove bounds on the nets of the position and of its moves, until they meet.
     pub margin: bool,
     /// Leave the line empty. In a table it takes most of the time.
     pub without_line: bool,
@@ -74,6 +77,16 @@ impl Limits {
     #[must_use]
     pub fn with_line(self, line: bool) -> Self {
         Self { without_line: !line, ..self }
+    }
+
+    /// A share of the time and the nodes, for a search for bounds.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn share(&self, share: f64) -> Limits {
+        let by_nodes = self.nodes.map(|nodes| (nodes as f64 * share) as u64);
+        let by_depth = self.depth.map(|depth| NODES_AT_NO_DEPTH << (depth / 2).min(30));
+        let time = self.time.map(|time| Duration::try_from_secs_f64(time.as_secs_f64() * share).unwrap_or(time));
+        Limits { time, nodes: by_nodes.into_iter().chain(by_depth).min(), ..self.clone() }
     }
 
     /// Whether the flag is set, or the host says to stop.

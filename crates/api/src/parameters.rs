@@ -62,6 +62,11 @@ impl<'a> Parameters<'a> {
         Position::read(text, self.switch("reduced", false)?).map_err(Refusal::bad_input)
     }
 
+    /// The `seed`, by default 1.
+    pub(crate) fn seed(&self) -> Result<u64, Refusal> {
+        self.get("seed").unwrap_or("1").parse().map_err(|_| self.wrong("seed", "a whole number"))
+    }
+
     /// The `time`, which may not exceed `most`.
     pub(crate) fn time(&self, default: Duration, most: Duration) -> Result<Duration, Refusal> {
         let Some(text) = self.get("time") else {

@@ -4,7 +4,8 @@ use crate::judge::{AuditError, Judge, Player, ask};
 use crate::mistakes::Mistake;
 use crate::share::Share;
 use fastrand::Rng;
-use kauri_grading::{Grading, HiddenBlunder, Verdict};
+use kauri_analysis::Opponent;
+use kauri_grading::{Costs, Grading, HiddenBlunder, Verdict};
 use kauri_records::Game;
 use kauri_rules::{Position, Side};
 use std::time::Duration;
@@ -45,6 +46,10 @@ pub struct Match {
     pub lengths: Vec<u64>,
     /// The ten worst.
     pub mistakes: Vec<Mistake>,
+    /// The seeds that its moves gave up.
+    pub costs: Costs,
+    /// Who plays against it, if not the judge.
+    pub opponent: Option<Opponent>,
     /// The legal moves of all positions played from.
     choices: u64,
 }
@@ -52,6 +57,11 @@ pub struct Match {
 impl Match {
     /// A game this long counts as endless, so the stores stand.
     pub const MAX_PLIES: usize = 600;
+
+    /// A match in which `opponent` plays in place of the judge, who still grades the games.
+    pub fn against(opponent: Opponent) -> Match {
+        Match { opponent: Some(opponent), ..Match::default() }
+    }
 
     /// The random start of game `index`, and the player's side in it. Both games of a pair get the same moves.
     pub fn opening(seed: u64, index: u32, plies: u8) -> (Game, Side) {
@@ -82,6 +92,8 @@ impl Match {
         while game.end().winner().is_none() && game.plies.len() < Match::MAX_PLIES {
             let chosen = if game.end().to_move() == side {
                 ask(player, game)?
+            } else if let Some(opponent) = &mut self.opponent {
+                opponent.choose(&game.end()).expect("an open game has a move")
             } else {
                 let history: Vec<Position> = game.positions().collect();
                 judge.analyse(&game.end(), own_time, None)?.move_to_play(&history).expect("an open game has a move")
@@ -96,10 +108,11 @@ impl Match {
                 continue;
             }
             self.moves += 1;
+            self.costs.add(grade.move_cost.seeds);
             self.unknown += u64::from(grade.verdict == Verdict::Unknown);
             if grade.verdict == Verdict::Blunder {
                 self.thrown += 1;
-                Mistake { position, played: grade.played, better: grade.better.clone(), cost: grade.cost() }
+                Mistake::new(position, grade.played, grade.better.clone(), grade.move_cost.seeds)
                     .add_to(&mut self.mistakes);
             }
         }

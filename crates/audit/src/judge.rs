@@ -1,7 +1,7 @@
 //! The two parties to an audit.
 
-use kauri_analysis::{Analyser, Analysis, Limits};
-use kauri_grading::{Grader, Grading};
+use kauri_analysis::{Analyser, Analysis, Bounded, Limits, MarginGoal, Margins};
+use kauri_grading::{Grader, Grading, cost_limits};
 use kauri_records::Game;
 use kauri_rules::{IllegalMove, Move, Position};
 use kauri_tablebase::TableError;
@@ -81,6 +81,13 @@ impl Judge {
         limits.nodes = nodes.into_iter().chain(limits.nodes).min();
         let analysis = self.analyser.analyse(position, &limits)?;
         self.unless_stopped(analysis)
+    }
+
+    /// The cost of a legal move. It narrows `margins`, which are of the move's position.
+    pub(crate) fn cost<E>(&mut self, margins: &mut Margins, played: Move) -> Result<Bounded, AuditError<E>> {
+        let pit = played.pit() as u8;
+        self.analyser.narrow(margins, MarginGoal::Cost(pit), &cost_limits(&self.limits, 0.0))?;
+        self.unless_stopped(margins.cost(pit))
     }
 
     pub(crate) fn grade<E>(&mut self, game: &Game) -> Result<Grading, AuditError<E>> {

@@ -1,5 +1,6 @@
 //! The worst of the wins thrown away.
 
+use kauri_analysis::Bounded;
 use kauri_grading::alternatives;
 use kauri_rules::{Move, Position};
 use std::cmp::Reverse;
@@ -17,16 +18,23 @@ pub struct Mistake {
     pub played: Move,
     /// The moves known to win.
     pub better: Vec<Move>,
-    /// The table value lost, in seeds of margin.
+    /// The seeds of margin that it gave up, if that is proved.
     pub cost: Option<u8>,
+    /// The bounds on that, and a guess where they do not meet.
+    pub cost_bounds: Bounded,
 }
 
 impl Mistake {
+    pub(crate) fn new(position: Position, played: Move, better: Vec<Move>, cost_bounds: Bounded) -> Mistake {
+        Mistake { position, played, better, cost: cost_bounds.exact().map(i8::unsigned_abs), cost_bounds }
+    }
+
     /// The worst are those that were easiest to avoid, then those that cost most.
     pub(crate) fn add_to(mut self, worst: &mut Vec<Mistake>) {
         self.better.sort();
         worst.push(self);
-        worst.sort_by_key(|m| Reverse((60 * m.better.len() / m.position.moves().count(), m.cost, m.position.lead())));
+        let ease = |m: &Mistake| 60 * m.better.len() / m.position.moves().count();
+        worst.sort_by_key(|m| Reverse((ease(m), m.cost_bounds.centiseeds(), m.position.lead())));
         worst.truncate(KEPT);
     }
 }

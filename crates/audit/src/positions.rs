@@ -5,7 +5,8 @@ use crate::judge::{AuditError, Judge};
 use crate::mistakes::Mistake;
 use crate::paired::Paired;
 use crate::share::Share;
-use kauri_grading::is_inaccurate;
+use kauri_analysis::{Bounded, Subject};
+use kauri_grading::{Costs, is_inaccurate};
 use kauri_rules::{Move, Outcome, Position};
 use std::collections::BTreeMap;
 
@@ -46,12 +47,14 @@ pub struct Tally {
     pub groups: BTreeMap<Group, Counts>,
     /// Wins kept with less than the table value.
     pub inaccuracies: u64,
+    /// The seeds that its moves gave up.
+    pub costs: Costs,
     /// The ten worst.
     pub mistakes: Vec<Mistake>,
 }
 
 impl Tally {
-    fn add(&mut self, case: &Case, played: Move) -> Option<Outcome> {
+    fn add(&mut self, case: &Case, played: Move, cost: Bounded) -> Option<Outcome> {
         let position = case.position();
         let chosen = case.choices.iter().find(|choice| choice.played == played)?;
         for counts in [&mut self.all, self.groups.entry(case.group).or_default()] {
@@ -63,10 +66,10 @@ impl Tally {
             counts.random.kept += case.chances.kept;
             counts.random.thrown += case.chances.thrown;
         }
+        self.costs.add(cost);
         let values = case.value.zip(chosen.value);
         if chosen.outcome == Some(Outcome::Loss) {
-            let cost = values.map(|(best, got)| best.net.abs_diff(got.net));
-            Mistake { position, played, better: case.winning(), cost }.add_to(&mut self.mistakes);
+            Mistake::new(position, played, case.winning(), cost).add_to(&mut self.mistakes);
         } else if values.is_some_and(|(best, got)| is_inaccurate(&position, &chosen.next, best, got)) {
             self.inaccuracies += 1;
         }
@@ -84,6 +87,8 @@ pub struct Row {
     pub winning: Vec<Move>,
     /// Each player's move, and its proved result.
     pub played: Vec<(Move, Option<Outcome>)>,
+    /// The cost of each player's move.
+    pub costs: Vec<Bounded>,
 }
 
 /// The figures of an audit on single positions.
@@ -109,8 +114,18 @@ impl Trial {
         for choice in case.choices.iter_mut().filter(|choice| moves.contains(&choice.played)) {
             judge.settle(choice, None)?;
         }
-        let played = self.tallies.iter_mut().zip(moves).map(|(tally, &played)| (played, tally.add(&case, played)));
-        self.rows.push(Row { position: case.position(), winning: case.winning(), played: played.collect() });
+        let mut margins = judge.analyser.margins(&case.position())?;
+        for choice in &case.choices {
+            if let Some(outcome) = choice.outcome {
+                margins.add_outcome(Subject::Move(choice.played.pit() as u8), outcome);
+            }
+        }
+        let costs = moves.iter().map(|&played| judge.cost(&mut margins, played)).collect::<Result<Vec<_>, _>>()?;
+        let mut played = Vec::new();
+        for ((tally, &chosen), &cost) in self.tallies.iter_mut().zip(moves).zip(&costs) {
+            played.push((chosen, tally.add(&case, chosen, cost)));
+        }
+        self.rows.push(Row { position: case.position(), winning: case.winning(), played, costs });
         Ok(())
     }
 

@@ -54,17 +54,19 @@ impl Grade {
         Some(if self.better.is_empty() { harm } else { format!("{harm}; better was {}", alternatives(&self.better)) })
     }
 
-    /// The table value lost, in seeds of margin.
+    /// The seeds of margin that it gave up, if that is proved.
     pub fn cost(&self) -> Option<u8> {
-        self.value_before.zip(self.value_after).map(|(best, got)| best.net.abs_diff(got.net))
+        self.move_cost.proved()
     }
 }
 
 impl Grading {
-    /// The graded game with `??` on blunders, `?!` on inaccuracies, and comments that say why.
+    /// The graded game with `??` on blunders, `?!` on inaccuracies, and comments that say why. Comments also
+    /// point out the costliest moves and likely blunders.
     pub fn annotate(&self, mut game: Game) -> Game {
         let turning_points = [self.first_won(), self.won_for_good()];
         let hidden = self.hidden_blunders();
+        let costliest = self.costliest();
         let numbers = game.move_numbers();
         game.notes.retain(|note| !note.text.starts_with(NOT_CHECKED));
         for ((ply, grade), plies) in game.plies.iter_mut().zip(&self.moves).zip(1..) {
@@ -77,6 +79,11 @@ impl Grading {
                 remarks.push(format!("{}, {criticism}", grade.verdict.name()));
             } else if grade.before == Some(Outcome::Loss) && ply.mark.starts_with('?') {
                 remarks.push("the position was already lost".to_owned());
+            }
+            if grade.likely_blunder {
+                remarks.push(format!("likely a blunder, but not proved: {}", grade.move_cost.describe()));
+            } else if costliest.contains(&plies) && grade.verdict != Verdict::Inaccuracy {
+                remarks.push(grade.move_cost.describe());
             }
             if let Some(hidden) = hidden.iter().find(|hidden| hidden.first_ply == plies) {
                 let side = hidden.side;

@@ -1,8 +1,13 @@
 //! The judgement of a game, and what follows from it.
 
-use kauri_analysis::Estimate;
+use crate::cost::{Costs, MoveCost};
+use kauri_analysis::{Centiseeds, Estimate};
 use kauri_records::Game;
 use kauri_rules::{Move, Outcome, Side, Value};
+
+/// At most this many moves of each player are pointed out for their cost, and only if it is at least this.
+const COSTLIEST: usize = 3;
+const COSTLY: Centiseeds = 400;
 
 /// What a move did to the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +57,10 @@ pub struct Grade {
     pub better: Vec<Move>,
     /// A guess at the position before the move, only where `before` is `None` and a search ran.
     pub estimate: Option<Estimate>,
+    /// The seeds that it gave up.
+    pub move_cost: MoveCost,
+    /// A guess, only where the verdict is unknown: the best move seems to win, and this one to lose.
+    pub likely_blunder: bool,
 }
 
 /// The judgement of a game.
@@ -110,6 +119,26 @@ impl Grading {
     pub fn won_for_good(&self) -> Option<(usize, Side)> {
         let winner = (*self.winners.last()?)?;
         Some((self.winners.iter().rposition(|&other| other != Some(winner)).map_or(0, |at| at + 1), winner))
+    }
+
+    /// The costs of a player's moves.
+    pub fn costs(&self, side: Side) -> Costs {
+        self.moves.iter().filter(|grade| grade.played.side() == side).map(|grade| grade.move_cost.seeds).collect()
+    }
+
+    /// The plies, from 1, of each player's three costliest moves, as far as they cost 4 seeds or more. They are in the
+    /// order of their proved or guessed cost, the greatest first.
+    pub fn costliest(&self) -> Vec<usize> {
+        let cost = |ply: usize| self.moves[ply - 1].move_cost.seeds.centiseeds();
+        let mut plies: Vec<usize> = (1..=self.moves.len()).filter(|&ply| cost(ply) >= COSTLY).collect();
+        plies.sort_by_key(|&ply| -cost(ply));
+        let mut counts = [0; 2];
+        plies.retain(|&ply| {
+            let count = &mut counts[self.moves[ply - 1].played.side() as usize];
+            *count += 1;
+            *count <= COSTLIEST
+        });
+        plies
     }
 
     /// How many of a player's moves got this verdict.

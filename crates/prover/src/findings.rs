@@ -45,7 +45,7 @@ impl Findings {
             promised: None,
             keeps_promise: false,
             reading: None,
-            deepening: Deepening::new(worker, root),
+            deepening: Deepening::new(root),
             nodes: 0,
         };
         worker.visit(1);
@@ -75,7 +75,7 @@ impl Findings {
             None => Proof::by_every_move(&self.root, self.moves.iter().flatten()),
         };
         if self.proof.is_none() {
-            self.deepening.retain(|edge| self.moves[usize::from(edge.pit)].is_none());
+            self.deepening.retain(|pit| self.moves[usize::from(pit)].is_none());
         }
     }
 
@@ -162,14 +162,12 @@ impl Findings {
 
     /// A guess: the pits that are not proved lost, most promising first.
     pub fn promising_pits(&self) -> impl Iterator<Item = usize> {
-        self.deepening.moves.iter().map(|(_, edge)| edge.pit.into())
+        self.deepening.moves.iter().map(|scored| scored.edge.pit.into())
     }
 
     /// A guess: the final margin, in hundredths of a seed.
     pub fn estimated_margin(&self) -> i32 {
-        let lead = 100 * i32::from(self.root.lead);
-        let seeds = 100 * i32::from(self.root.seeds);
-        self.deepening.margin.clamp(lead - seeds, lead + seeds)
+        100 * i32::from(self.root.lead) + self.deepening.score
     }
 
     /// The depth that the guesses come from, in plies.

@@ -3,10 +3,11 @@
 mod certificate;
 mod estimate;
 mod findings;
+mod handicap;
 mod host;
 mod line;
 mod margin;
-pub mod net;
+pub mod network;
 mod node;
 mod progress;
 mod proof;
@@ -24,9 +25,10 @@ mod worker;
 
 pub use certificate::{CertificateError, CertificateProgress};
 pub use findings::Findings;
+pub use handicap::Handicap;
 pub use host::{Clock, Endgames, NoTables, NodeLimit, Stoppable};
 pub use line::Line;
-pub use margin::NetBounds;
+pub use margin::{Bounded, MarginGoal, Margins, NetBounds, Subject};
 pub use node::{Edge, Node};
 pub use proof::hash::HashTable;
 pub use proof::{MoveProof, Proof};

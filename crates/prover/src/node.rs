@@ -48,6 +48,12 @@ impl Node {
         self.seeds
     }
 
+    /// Whether the stores can end level. Between two such leads lies one at which the net alone decides.
+    #[inline]
+    pub fn can_tie(&self) -> bool {
+        (self.lead ^ self.seeds as i8) & 1 == 0
+    }
+
     /// The whole node as one number: 10 bits a pit, and the lead.
     #[inline]
     pub fn number(&self) -> u128 {
@@ -95,6 +101,12 @@ impl Node {
 }
 
 impl Edge {
+    /// The lead afterwards, of the player who makes this move.
+    #[inline]
+    pub fn lead(&self) -> i8 {
+        if self.again { self.node.lead } else { -self.node.lead }
+    }
+
     /// Turns a result for the next mover into one for the player who made this move, and back.
     #[inline]
     pub fn turn(&self, outcome: Outcome) -> Outcome {

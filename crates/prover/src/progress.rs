@@ -4,6 +4,7 @@
 //! advice lowers a measure that depends on the position alone: the fewest plies in which the winner can force a capture,
 //! by either side, that leaves the game won.
 
+use crate::estimate::Scored;
 use crate::node::{Edge, Node};
 use crate::proof::{MoveProof, Proof};
 use crate::store::{Hint, ProofStore};
@@ -74,7 +75,7 @@ impl ProgressSearch {
         // The winner looks first at captures, and the loser at the quiet moves that may put them off.
         let late = |edge: &Edge| (edge.node.seeds < node.seeds) == (goal == Outcome::Loss);
         edges.sort_by_cached_key(|edge| {
-            (late(edge), if plies > 2 || self.effort > 0 { -worker.static_score(edge) } else { 0 })
+            (late(edge), if plies > 2 || self.effort > 0 { -Scored::new(*edge).score } else { 0 })
         });
         worker.visit(edges.len() as u64);
         let mut lost = Vec::new();

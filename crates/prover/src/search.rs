@@ -1,5 +1,6 @@
 //! A search, and sharing its proofs among threads.
 
+use crate::estimate::{DEEPEST, Deepening};
 use crate::host::{Clock, Endgames};
 use crate::node::Node;
 use crate::proof::Proof;
@@ -8,7 +9,7 @@ use crate::worker::{Shared, Worker};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Less effort than this does not repay starting threads.
-const ALONE: u64 = 4096;
+pub const ALONE: u64 = 4096;
 /// The effort of the first round and of the longest. Reports are made between rounds.
 const FIRST_ROUND: u64 = 4096;
 const LONGEST_ROUND: u64 = 1 << 19;
@@ -64,6 +65,28 @@ impl<'a, S: ProofStore> Search<'a, S> {
             }
         }
         None
+    }
+
+    /// Proves as many of `nodes` as the clock allows, in rounds, so that a hard one cannot starve the others.
+    pub fn prove_each(&mut self, nodes: &[Node]) -> Vec<Option<Proof>> {
+        let mut proofs = vec![None; nodes.len()];
+        for effort in rounds() {
+            if proofs.iter().all(Option::is_some) || self.shared.over() {
+                break;
+            }
+            let worker = &mut self.next_round();
+            for (proof, node) in proofs.iter_mut().zip(nodes).filter(|(proof, _)| proof.is_none()) {
+                *proof = worker.prove(node, effort);
+            }
+        }
+        proofs
+    }
+
+    /// A guess at the position's net in hundredths of a seed, from alpha-beta on one thread for about `effort`.
+    pub fn guess_net(&mut self, effort: u64) -> i32 {
+        let mut deepening = Deepening::new(&self.root);
+        deepening.advance(&mut self.next_round(), effort, DEEPEST);
+        deepening.score
     }
 
     pub(crate) fn worker(&self) -> Worker<'_, S> {

@@ -1,6 +1,6 @@
 //! Proofs that take no search.
 
-use crate::net::{Features, Tactic};
+use crate::network::{Features, Input, Tactic};
 use crate::node::Node;
 use crate::proof::{MoveProof, Proof};
 
@@ -44,7 +44,7 @@ pub fn prove(node: &Node, tactic: Tactic) -> Option<Proof> {
 /// The proof of a decision within three plies, if the lookahead sees one.
 #[inline]
 pub fn short(node: &Node) -> Option<Proof> {
-    obvious(node).or_else(|| prove(node, Features::of(node, 0).err()?))
+    obvious(node).or_else(|| prove(node, Features::of(Input::Proof { node, uncovered: 0 }).err()?))
 }
 
 #[cfg(test)]
@@ -57,7 +57,7 @@ mod tests {
         let (mut rng, mut seen) = (fastrand::Rng::with_seed(11), [0; 2]);
         for round in 0..200_000 {
             let node = Node::new(&random_position(&mut rng, [4, 60][round % 2], 12));
-            if let Some(Err(tactic)) = obvious(&node).is_none().then(|| Features::of(&node, 0)) {
+            if let Some(Err(tactic)) = obvious(&node).is_none().then(|| Features::of(Input::Proof { node: &node, uncovered: 0 })) {
                 let won = prove(&node, tactic).unwrap_or_else(|| panic!("{node:?} {tactic:?}")).winning_pit().is_some();
                 assert_eq!(won, tactic != Tactic::Loses);
                 seen[usize::from(won)] += 1;

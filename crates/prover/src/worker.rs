@@ -1,7 +1,7 @@
 //! One search thread, and what all of them share.
 
 use crate::host::{Clock, Endgames};
-use crate::net::{Guess, Net, Tactic};
+use crate::network::{Guess, Network, Tactic};
 use crate::node::Node;
 use crate::proof::Proof;
 use crate::store::ProofStore;
@@ -22,7 +22,7 @@ pub struct Shared<'a> {
     covered: u64,
     /// What a table probe costs, in nodes.
     pub probe_effort: u64,
-    net: &'static Net,
+    network: &'static Network,
     nodes: AtomicU64,
     /// Tells the helper threads that their round is over.
     pub round_over: AtomicBool,
@@ -47,7 +47,7 @@ impl<'a> Shared<'a> {
             threads,
             covered,
             probe_effort: tables.probe_effort(cowries),
-            net: Net::built_in(),
+            network: Network::built_in(),
             nodes: 0.into(),
             round_over: false.into(),
             marks,
@@ -61,7 +61,7 @@ impl<'a> Shared<'a> {
 
     #[inline]
     pub fn guess(&self, node: &Node) -> Result<Guess, Tactic> {
-        self.net.guess(node, self.covered.trailing_ones() as u8)
+        self.network.guess(node, self.covered.trailing_ones() as u8)
     }
 
     #[inline]

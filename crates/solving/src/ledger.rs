@@ -1,6 +1,7 @@
 //! Which line of a work file each result comes from, so that a false one can be named.
 
 use crate::error::SolveError;
+use crate::journal::Root;
 use kauri_prover::{Endgames, Node, Proved, Tree};
 use kauri_rules::{Outcome, Position, Side};
 use std::collections::HashMap;
@@ -22,17 +23,18 @@ pub struct Ledger {
 pub fn position_of(node: &Node, root: &Position) -> Position {
     let all = root.seeds_on_board() + root.store(Side::South) + root.store(Side::North);
     let stored = all.saturating_sub(node.seeds());
-    let own = stored.saturating_add_signed(node.lead()) / 2;
+    let own = (stored.saturating_add_signed(node.lead()) / 2).min(stored);
     Position::from_board(*node.board(), [own, stored.saturating_sub(own)], Side::South)
 }
 
 impl Ledger {
     /// Notes the line that proves a position, unless an earlier one does.
-    pub fn note(&mut self, path: &Path, line: u64, position: Position) {
+    pub fn note(&mut self, path: &Path, line: u64, proved: Root) {
         if self.files.last().is_none_or(|last| last != path) {
             self.files.push(path.to_owned());
         }
-        self.places.entry(Node::new(&position)).or_insert(Place { file: self.files.len() - 1, line, position });
+        let place = Place { file: self.files.len() - 1, line, position: proved.position };
+        self.places.entry(proved.node()).or_insert(place);
     }
 
     fn places_below(&self, tree: &Tree, node: &Node) -> Vec<&Place> {
@@ -64,7 +66,7 @@ impl Ledger {
         // The lowest false result has the fewest lines to blame.
         let mut all: Vec<&Proved> = tree.all_proved().collect();
         all.sort_by_cached_key(|proved| (proved.proof.within(), proved.proof.node().number()));
-        for proved in all {
+        for proved in &all {
             let node = *proved.proof.node();
             let differs = |outcome: Option<Outcome>| outcome.is_some_and(|outcome| outcome != proved.proof.outcome());
             if differs(references.outcome(&node)) {
@@ -77,6 +79,19 @@ impl Ledger {
                 } else if differs(tree.proved(&edge.node).map(|next| edge.turn(next.proof.outcome()))) {
                     return Err(self.blame(tree, &[node, edge.node], root, "what the file has of its moves"));
                 }
+            }
+        }
+        self.check_leads(tree, all, root)
+    }
+
+    /// A board that is won at one lead cannot be lost at a greater.
+    fn check_leads(&self, tree: &Tree, mut all: Vec<&Proved>, root: &Position) -> Result<(), SolveError> {
+        all.sort_by_cached_key(|proved| (proved.proof.node().with_lead(0).number(), proved.proof.node().lead()));
+        for pair in all.windows(2) {
+            let [lesser, greater] = [pair[0].proof, pair[1].proof];
+            if lesser.node().board() == greater.node().board() && lesser.outcome() > greater.outcome() {
+                let nodes = [*lesser.node(), *greater.node()];
+                return Err(self.blame(tree, &nodes, root, "what is proved at another lead"));
             }
         }
         Ok(())

@@ -4,8 +4,11 @@
 mod error;
 mod journal;
 mod ledger;
+mod margin;
+mod progress;
 mod solving;
 
 pub use error::SolveError;
-pub use journal::{Contents, Journal};
-pub use solving::{Journals, SolveProgress, Solving, Stall, WritingProgress};
+pub use journal::{Contents, Journal, Journals, Topic};
+pub use progress::{MarginStep, SolveProgress, Stall, WritingProgress};
+pub use solving::Solving;

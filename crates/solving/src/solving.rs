@@ -1,11 +1,13 @@
 //! Proving a position however long it takes, and writing the proof as a certificate.
 
 use crate::error::SolveError;
-use crate::journal::{self, Contents, Entry, Journal};
+use crate::journal::{self, Contents, Entry, Journals, Root};
 use crate::ledger::{Ledger, position_of};
-use kauri_analysis::{Analyser, Analysis, Book, Budget, Host, Limits, ProofTree, SolverOptions, Source};
-use kauri_prover::{CertificateError, CutShort, Event, Finding, Node, Resources, Status, Stoppable, Tree};
-use kauri_rules::{Move, Outcome, Position, Side};
+use crate::margin;
+use crate::progress::{MarginStep, SolveProgress, Stall, WritingProgress};
+use kauri_analysis::{Analyser, Analysis, Book, Budget, Host, Limits, ProofTree, SolverOptions, Source, Store};
+use kauri_prover::{CertificateError, CutShort, Event, Finding, Handicap, NetBounds, Node, Resources, Search, Status, Stoppable, Tree};
+use kauri_rules::{Move, Outcome, Position};
 use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -16,62 +18,11 @@ const CERTIFICATE_HASH: usize = 128 << 20;
 /// The most nodes for playing the line on from a leaf. Nearly every leaf takes under a tenth of that to prove again.
 const LINE_NODES: u64 = 30_000_000;
 
-/// How far solving has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SolveProgress {
-    /// The nodes searched, those of earlier runs included.
-    pub nodes: u64,
-    /// A guess at the nodes still needed.
-    pub estimated_nodes_left: f64,
-    /// A guess at the winner.
-    pub leans_to: Side,
-}
-
-impl SolveProgress {
-    /// A guess at the share of the work that is done, from 0 to 1.
-    pub fn estimated_share(&self) -> f64 {
-        self.nodes as f64 / (self.nodes as f64 + self.estimated_nodes_left).max(1.0)
-    }
-}
-
-/// A search that the time limit ended. Its work is lost, so a run with too little time makes no progress.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Stall {
-    /// The most nodes that the search takes.
-    pub nodes: u64,
-    /// A guess at the time for them, from its pace.
-    pub estimated_time: Duration,
-}
-
-/// How far the writing of a certificate has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct WritingProgress {
-    /// The share of its parts that is written, from 0 to 1. An endgame is one part.
-    pub share: f64,
-    /// The positions that are spelled out so far.
-    pub positions: u64,
-    /// A guess at the positions in all. Each takes about two thirds of a byte.
-    pub estimated_positions: f64,
-}
-
-/// Where the result of each job is kept.
-pub struct Journals {
-    /// For what is proved.
-    pub proved: Journal,
-    /// For forecasts and failed jobs.
-    pub open: Journal,
-}
-
-impl Journals {
-    fn add(&mut self, from: &Position, events: &[Event]) -> Result<(), SolveError> {
-        let is_proof = |event: &&Event| matches!(event.finding, Finding::Proved { .. });
-        self.proved.add(from, events.iter().filter(is_proof))?;
-        self.open.add(from, events.iter().filter(|event| !is_proof(event)))
-    }
-}
+/// The nodes for a guess at the net: at first, then a share of those that the bounds have taken, and at most.
+const GUESS_NODES: u64 = 30_000;
+const GUESS_SHARE: u64 = 50;
+const MOST_GUESS_NODES: u64 = 20_000_000;
+const GUESS_HASH: usize = 64 << 20;
 
 /// A tree of subproblems, and what is proved of them.
 pub struct Solving {
@@ -79,7 +30,9 @@ pub struct Solving {
     options: SolverOptions,
     tree: Tree,
     ledger: Ledger,
+    /// For the real game, and for games with a handicap.
     journals: Option<Journals>,
+    margin_journals: Option<Journals>,
     stall: Option<Stall>,
 }
 
@@ -98,30 +51,32 @@ impl Solving {
     /// An empty tree. The hash tables of all threads together have `options.hash_bytes`.
     pub fn new(host: Arc<dyn Host>, options: &SolverOptions) -> Solving {
         let options = options.clone().with_threads(options.threads.max(1));
-        Solving { host, options, tree: Tree::default(), ledger: Ledger::default(), journals: None, stall: None }
+        Solving { host, options, tree: Tree::default(), ledger: Ledger::default(), journals: None, margin_journals: None, stall: None }
     }
 
     /// Takes in the findings of a work file. `path` names it in errors.
     pub fn read(&mut self, path: &Path, file: impl Read) -> Result<Contents, SolveError> {
         journal::read(path, file, &mut |Entry { line, from, event }| {
             let reason = "the line contradicts the rules or earlier lines";
-            let applied = self.tree.apply(&Node::new(&from), &event);
+            let applied = self.tree.apply(&from.node(), &event);
             applied.map_err(|_| SolveError::Damaged { path: path.to_owned(), line, reason })?;
             if matches!(event.finding, Finding::Proved { .. }) {
-                self.ledger.note(path, line, event.pits.iter().copied().fold(from, after));
+                let position = event.pits.iter().copied().fold(from.position, after);
+                self.ledger.note(path, line, Root { position, ..from });
             }
             Ok(())
         })
     }
 
     /// Adds the result of each job to these files from now on.
-    pub fn keep_in(&mut self, journals: Journals) {
-        self.journals = Some(journals);
+    pub fn keep_in(&mut self, winners: Journals, margins: Journals) {
+        self.journals = Some(winners);
+        self.margin_journals = Some(margins);
     }
 
-    /// The bytes of a book that holds what is proved below `roots`.
-    pub fn into_book(mut self, roots: &[Position]) -> Vec<u8> {
-        roots.iter().for_each(|root| self.tree.settle(&Node::new(root)));
+    /// The bytes of a book that holds what the files with these contents prove.
+    pub fn into_book(mut self, files: &[Contents]) -> Vec<u8> {
+        files.iter().flat_map(|contents| &contents.roots).for_each(|root| self.tree.settle(&root.node()));
         Book::encode(&self.tree)
     }
 
@@ -142,20 +97,33 @@ impl Solving {
         references.finish(checked)?
     }
 
-    /// Works until the position is proved, or `limits.time` or `limits.stop` ends it. `progress` follows each job.
+    /// Takes in what the book proves of a root, and works out what follows from the tree.
+    fn settle(&mut self, root: &Root) {
+        self.book().add_to_tree(&root.node(), &mut self.tree);
+        self.tree.settle(&root.node());
+    }
+
+    /// Works until the position is proved, with `limits.margin` also its net, or until `limits.time` or `limits.stop` ends it. `progress` follows each job.
     pub fn solve(
         &mut self,
         position: &Position,
         limits: &Limits,
         progress: &mut (dyn FnMut(SolveProgress) + Send),
     ) -> Result<Analysis, SolveError> {
-        let root = Node::new(position);
+        let node = Node::new(position);
         let started = self.host.now();
-        self.book().add_to_tree(&root, &mut self.tree);
-        self.tree.settle(&root);
+        let made_up = margin::open_leads(NetBounds::widest(&node)).map(|lead| Root::at_lead(position, lead));
+        let roots: Vec<Root> = [Root::real(position)].into_iter().chain(made_up.filter(|_| limits.margin)).collect();
+        roots.iter().for_each(|root| self.settle(root));
         self.check_lines(position)?;
-        let source = if self.ledger.supports(&self.tree, &root) { Source::Work } else { Source::Search };
-        let nodes = self.run_jobs(position, limits, started, progress)?;
+        let is_on_trust = roots.iter().any(|root| self.ledger.supports(&self.tree, &root.node()));
+        let source = if is_on_trust { Source::Work } else { Source::Search };
+        self.stall = None;
+        let mut nodes = if limits.margin { self.prove_margin(position, limits, started, progress)? } else { 0 };
+        let bounds = margin::proved_bounds(&self.tree, &node);
+        if !limits.margin || (bounds.is_exact() && bounds.outcome(node.lead()).is_none()) {
+            nodes += self.run_jobs(&Root::real(position), limits, started, progress)?;
+        }
         if nodes > 0 {
             self.check_lines(position)?;
         }
@@ -174,19 +142,64 @@ impl Solving {
             stats.elapsed = self.host.now().saturating_sub(started);
             stats
         });
-        analysis.interrupted = analysis.outcome.is_none() && limits.is_stopped(&*self.host);
+        let is_done = analysis.outcome.is_some() && (!limits.margin || bounds.is_exact());
+        analysis.interrupted = !is_done && limits.is_stopped(&*self.host);
         Ok(analysis)
     }
 
-    /// Returns the nodes that were searched.
-    fn run_jobs(
+    /// A guess at the net, which is better the more has been `searched` for it.
+    fn guess_net(&self, node: &Node, searched: u64, budget: Budget) -> Result<i32, SolveError> {
+        let mut hash = self.host.hash_table(GUESS_HASH.min(self.options.hash_bytes), 1);
+        let nodes = (GUESS_NODES + searched / GUESS_SHARE).min(MOST_GUESS_NODES);
+        let guess = Search::new(node, &mut hash, &budget, &budget, 1).guess_net(nodes);
+        Ok(budget.finish(guess)?)
+    }
+
+    /// Proves the position at made-up leads until the bounds on its net meet. Returns the nodes that were searched.
+    fn prove_margin(
         &mut self,
         position: &Position,
         limits: &Limits,
         started: Duration,
         progress: &mut (dyn FnMut(SolveProgress) + Send),
     ) -> Result<u64, SolveError> {
-        let root = Node::new(position);
+        let node = Node::new(position);
+        let mut nodes = 0;
+        loop {
+            let budget = Budget::new(&*self.host, Book::EMPTY, limits, started);
+            let mut bounds = ProofTree { tree: &self.tree, source: Source::Work }.net_bounds(&node);
+            if let Some(value) = self.host.tables().value(position)? {
+                bounds = NetBounds::exactly(value.net);
+            }
+            let ends = margin::roots_of(position, bounds).map(|root| root.node());
+            let lead = if bounds.is_exact() {
+                // A bound from a table or from the real game needs a proof of its own, for the certificate.
+                ends.iter().for_each(|end| self.tree.settle(end));
+                let Some(open) = ends.iter().find(|end| self.tree.proved(end).is_none()) else { return Ok(nodes) };
+                open.lead()
+            } else {
+                let searched = ends.iter().map(|end| self.tree.status(end).nodes).fold(0, u64::saturating_add);
+                margin::next_lead(&self.tree, &node, bounds, self.guess_net(&node, searched, budget)?)
+            };
+            let root = Root::at_lead(position, lead);
+            let margin = Some(MarginStep { low: bounds.low, high: bounds.high, at_least: 1 - lead });
+            nodes += self.run_jobs(&root, limits, started, &mut |so_far| progress(SolveProgress { margin, ..so_far }))?;
+            if self.tree.proved(&root.node()).is_none() {
+                return Ok(nodes);
+            }
+        }
+    }
+
+    /// Returns the nodes that were searched.
+    fn run_jobs(
+        &mut self,
+        from: &Root,
+        limits: &Limits,
+        started: Duration,
+        progress: &mut (dyn FnMut(SolveProgress) + Send),
+    ) -> Result<u64, SolveError> {
+        let root = from.node();
+        let mut journals = if from.game == Handicap::NONE { &mut self.journals } else { &mut self.margin_journals };
         let host = &*self.host;
         let budget = Budget::new(host, Book::EMPTY, limits, started);
         let clock = Stoppable::new(&budget);
@@ -195,16 +208,17 @@ impl Solving {
             Resources { tables: &budget, clock: &clock, threads: self.options.threads, new_hash: &new_hash };
         let earlier_nodes = self.tree.status(&root).nodes;
         let mut saved = Ok(());
-        let mut last_job_ended = started;
+        let mut last_job_ended = host.now();
         let cut_short = self.tree.solve(&root, &resources, &mut |events: &[Event], status: Status| {
-            if let (Some(journals), Ok(())) = (&mut self.journals, &saved) {
-                saved = journals.add(position, events).inspect_err(|_| clock.stop());
+            if let (Some(journals), Ok(())) = (&mut journals, &saved) {
+                saved = journals.add(from, events).inspect_err(|_| clock.stop());
             }
             last_job_ended = host.now();
             progress(SolveProgress {
                 nodes: status.nodes,
                 estimated_nodes_left: status.estimated_nodes_left,
-                leans_to: Outcome::win_if(status.leans_to_mover).winner(position.to_move()),
+                leans_to: Outcome::win_if(status.leans_to_mover).winner(from.position.to_move()),
+                margin: None,
             });
         });
         budget.finish(saved)??;
@@ -238,7 +252,16 @@ impl Solving {
         }
     }
 
-    /// Writes the certificate of a position that [`solve`](Self::solve) has proved.
+    /// The games that a certificate has a theorem for.
+    fn games_to_certify(&self, position: &Position, limits: &Limits) -> Result<Vec<Handicap>, SolveError> {
+        if !limits.margin {
+            return Ok(vec![Handicap::NONE]);
+        }
+        let bounds = Some(margin::proved_bounds(&self.tree, &Node::new(position))).filter(|bounds| bounds.is_exact());
+        Ok(margin::roots_of(position, bounds.ok_or(SolveError::Unfinished)?).map(|root| root.game).into())
+    }
+
+    /// Writes the certificate of a position that [`solve`](Self::solve) has proved; with `limits.margin`, of its net.
     pub fn write_certificate(
         &self,
         position: &Position,
@@ -249,13 +272,14 @@ impl Solving {
         if !position.is_full_game() {
             return Err(SolveError::Reduced);
         }
+        let games = self.games_to_certify(position, limits)?;
         let budget = Budget::new(&*self.host, Book::EMPTY, limits, self.host.now());
         let threads = self.options.threads;
         // Each thread has a hash table for proofs that end in the tables, and one for those that do not.
         let hash_bytes = CERTIFICATE_HASH.min(self.options.hash_bytes / (2 * threads));
         let new_hash = || self.host.hash_table(hash_bytes, 2 * threads);
         let resources = Resources { tables: &budget, clock: &budget, threads, new_hash: &new_hash };
-        let written = self.tree.write_certificate(position, &resources, out, &mut |so_far| {
+        let written = self.tree.write_certificate(position, &games, &resources, out, &mut |so_far| {
             progress(WritingProgress {
                 share: so_far.share,
                 positions: so_far.positions,

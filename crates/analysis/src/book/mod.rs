@@ -3,7 +3,7 @@
 //! The file is a sorted list of entries of 18 bytes, so a lookup needs no loading. Numbers have their highest byte first.
 //!
 //! ```text
-//! 16 bytes   the position's `Node::number`
+//! 16 bytes   the position's `Node::number`, whose lead is made up in the proof of a margin
 //! 2 bytes    bits 15..4  the effort of its proof
 //!            bit 3       whether it is a leaf
 //!            bits 2..0   the winning pit, or 7 for a loss
@@ -13,12 +13,14 @@
 mod tests;
 
 use crate::analysis::Source;
-use crate::sources::stored::{Entry, ProofTree, Store};
+use crate::sources::stored::{AtLead, Entry, ProofTree, Store};
 use kauri_prover::{Event, Finding, Node, Proved, Tree};
 use kauri_rules::{Outcome, Position};
 use std::collections::HashSet;
 
 const KEY_BYTES: usize = 16;
+/// The lead ends the key, so the entries of one board stand together.
+const LEAD_BYTE: usize = KEY_BYTES - 1;
 const ENTRY_BYTES: usize = KEY_BYTES + 2;
 const EFFORT_SHIFT: u16 = 4;
 const LEAF: u16 = 8;
@@ -37,6 +39,12 @@ impl std::fmt::Debug for Book {
     }
 }
 
+fn decode(bytes: &[u8; ENTRY_BYTES]) -> Entry {
+    let bits = u16::from_be_bytes([bytes[KEY_BYTES], bytes[KEY_BYTES + 1]]);
+    let pit = (bits & PIT != LOST).then_some(usize::from(bits & PIT));
+    Entry { outcome: Outcome::win_if(pit.is_some()), pit, is_leaf: bits & LEAF != 0, effort: bits >> EFFORT_SHIFT }
+}
+
 impl Store for Book {
     fn source(&self) -> Source {
         Source::Book
@@ -44,15 +52,17 @@ impl Store for Book {
 
     fn entry(&self, node: &Node) -> Option<Entry> {
         let key = node.number().to_be_bytes();
-        let [.., high, low] = self.0[self.0.binary_search_by(|entry| entry[..KEY_BYTES].cmp(&key)).ok()?];
-        let bits = u16::from_be_bytes([high, low]);
-        let pit = (bits & PIT != LOST).then_some(usize::from(bits & PIT));
-        Some(Entry {
-            outcome: Outcome::win_if(pit.is_some()),
-            pit,
-            is_leaf: bits & LEAF != 0,
-            effort: bits >> EFFORT_SHIFT,
-        })
+        Some(decode(&self.0[self.0.binary_search_by(|entry| entry[..KEY_BYTES].cmp(&key)).ok()?]))
+    }
+
+    fn at_all_leads(&self, node: &Node) -> Vec<AtLead> {
+        let board = &node.number().to_be_bytes()[..LEAD_BYTE];
+        let first = self.0.partition_point(|entry| entry[..LEAD_BYTE] < *board);
+        let at_lead = |bytes: &[u8; ENTRY_BYTES]| {
+            let Entry { outcome, pit, .. } = decode(bytes);
+            AtLead { node: node.with_lead(bytes[LEAD_BYTE] as i8), outcome, pit }
+        };
+        self.0[first..].iter().take_while(|entry| entry.starts_with(board)).map(at_lead).collect()
     }
 }
 
@@ -101,7 +111,7 @@ impl Book {
 
     /// Whether it has a position.
     pub fn contains(self, position: &Position) -> bool {
-        self.entry(&Node::new(position)).is_some()
+        self.deciding_entry(&Node::new(position)).is_some()
     }
 
     /// The file that holds the proved positions of a tree, apart from those that take no search.

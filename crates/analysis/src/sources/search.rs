@@ -1,7 +1,7 @@
 //! Evidence from the prover.
 
 use crate::analysis::Horizon;
-use kauri_prover::Findings;
+use kauri_prover::{Findings, MoveProof};
 use kauri_rules::{Move, Outcome};
 
 #[derive(Clone, Copy, Debug)]
@@ -30,14 +30,18 @@ impl Searched {
         if findings.line().is_some_and(|line| usize::from(line.pits[0]) == played.pit()) {
             return Searched::of_position(findings);
         }
-        let proof = findings.move_proof(played.pit())?;
-        Some(Searched {
+        findings.move_proof(played.pit()).map(Searched::of_proof)
+    }
+
+    /// Of a move that is not the prover's advice.
+    pub fn of_proof(proof: &MoveProof) -> Searched {
+        Searched {
             outcome: proof.outcome(),
             within: proof.within(),
             via_tables: proof.via_tables(),
             is_advised: false,
             makes_progress: false,
-        })
+        }
     }
 
     pub fn outcome(self) -> Outcome {

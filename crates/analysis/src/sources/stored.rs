@@ -1,7 +1,7 @@
 //! Evidence from positions that were proved before: those of the book, or of a tree of subproblems.
 
 use crate::analysis::Source;
-use kauri_prover::{Node, Tree};
+use kauri_prover::{NetBounds, Node, Proved, Tree};
 use kauri_rules::{Move, Outcome, Position};
 
 /// A proved position.
@@ -17,13 +17,45 @@ pub struct Entry {
     pub effort: u16,
 }
 
+/// The result of a board at one lead, which may be made up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AtLead {
+    /// The board and the lead.
+    pub node: Node,
+    /// The result for the player to move.
+    pub outcome: Outcome,
+    /// The pit that wins, if it is known.
+    pub pit: Option<usize>,
+}
+
 /// Positions that were proved before.
 pub trait Store {
     /// What an answer from it is credited to.
     fn source(&self) -> Source;
 
-    /// What it has of a position.
+    /// What it has of a board at exactly this lead.
     fn entry(&self, node: &Node) -> Option<Entry>;
+
+    /// What it has of a node's board, at any lead.
+    fn at_all_leads(&self, node: &Node) -> Vec<AtLead>;
+
+    /// The entry of the node, or else the strongest that implies its outcome: a win with less lead, or a loss with more.
+    fn deciding_entry(&self, node: &Node) -> Option<Entry> {
+        let all = self.at_all_leads(node);
+        let own = all.iter().find(|other| other.node == *node);
+        let implies = |other: &&AtLead| (other.node.lead() < node.lead()) == (other.outcome == Outcome::Win);
+        let strongest = all.iter().filter(implies).max_by_key(|other| other.node.lead().abs_diff(node.lead()));
+        self.entry(&own.or(strongest)?.node)
+    }
+
+    /// The bounds on the net that follow from its entries.
+    fn net_bounds(&self, node: &Node) -> NetBounds {
+        let mut bounds = NetBounds::widest(node);
+        for proved in self.at_all_leads(node) {
+            bounds.narrow(NetBounds::of_outcome(&proved.node, proved.outcome));
+        }
+        bounds
+    }
 }
 
 /// A tree of subproblems as a [`Store`].
@@ -49,6 +81,17 @@ impl Store for ProofTree<'_> {
             effort: effort(nodes as u64),
         })
     }
+
+    fn at_all_leads(&self, node: &Node) -> Vec<AtLead> {
+        let seeds = node.seeds() as i8;
+        let all = (-seeds..=seeds).filter_map(|lead| self.tree.proved(&node.with_lead(lead)));
+        let at_lead = |proved: &Proved| AtLead {
+            node: *proved.proof.node(),
+            outcome: proved.proof.outcome(),
+            pit: proved.pit.map(usize::from),
+        };
+        all.map(at_lead).collect()
+    }
 }
 
 /// About 64 times the binary logarithm of a number of nodes. Whole numbers make it the same on every machine.
@@ -68,7 +111,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn of_position(store: &dyn Store, position: &Position) -> Option<Stored> {
-        let Entry { outcome, effort, .. } = store.entry(&Node::new(position))?;
+        let Entry { outcome, effort, .. } = store.deciding_entry(&Node::new(position))?;
         Some(Stored { source: store.source(), outcome, effort, is_named: false })
     }
 
@@ -76,7 +119,7 @@ impl Stored {
     pub fn of_move(store: &dyn Store, own: Option<Entry>, played: Move, next: &Position) -> Option<Stored> {
         let is_named = own.is_some_and(|own| own.pit == Some(played.pit()));
         let implied = own.map(|own| own.outcome).filter(|&outcome| is_named || outcome == Outcome::Loss);
-        let after = store.entry(&Node::new(next));
+        let after = store.deciding_entry(&Node::new(next));
         let of_next = after.map(|after| Outcome::win_if(after.outcome.winner(next.to_move()) == played.side()));
         let effort = after.map_or(0, |after| after.effort);
         Some(Stored { source: store.source(), outcome: implied.or(of_next)?, effort, is_named })

@@ -1,5 +1,6 @@
 //! The JSON form of an audit.
 
+use super::bounds::{Cost, Costs};
 use kauri_audit::{Counts, Match, Mistake, Row, Tally, Trial};
 use kauri_rules::Outcome;
 use serde::Serialize;
@@ -20,7 +21,12 @@ fn counts(counts: Counts) -> Value {
 fn mistakes(mistakes: &[Mistake]) -> Value {
     let object = |m: &Mistake| {
         let better: Vec<char> = m.better.iter().map(|better| better.letter()).collect();
-        json!({"position": m.position.to_string(), "move": m.played.letter(), "better": better, "cost": m.cost})
+        let mut object = json!(Cost::from(m.cost_bounds));
+        object["position"] = m.position.to_string().into();
+        object["move"] = json!(m.played.letter());
+        object["better"] = json!(better);
+        object["cost"] = m.cost.into();
+        object
     };
     mistakes.iter().map(object).collect()
 }
@@ -37,6 +43,7 @@ fn tally(tally: &Tally, name: &str, not_won: u64) -> Value {
     object["engine"] = name.into();
     object["not_won"] = not_won.into();
     object["inaccuracies"] = tally.inaccuracies.into();
+    object["costs"] = json!(Costs::from(tally.costs));
     object["by_seeds"] = groups.collect();
     object["mistakes"] = mistakes(&tally.mistakes);
     object
@@ -46,8 +53,9 @@ fn row(row: &Row) -> Value {
     let winning: Vec<char> = row.winning.iter().map(|winning| winning.letter()).collect();
     let (moves, outcomes): (Vec<char>, Vec<&str>) =
         row.played.iter().map(|&(played, outcome)| (played.letter(), Outcome::name_or_unknown(outcome))).unzip();
+    let costs: Vec<Cost> = row.costs.iter().copied().map(Cost::from).collect();
     json!({"position": row.position.to_string(), "seeds": row.position.seeds_on_board(), "winning": winning,
-        "moves": moves, "outcomes": outcomes})
+        "moves": moves, "outcomes": outcomes, "costs": costs})
 }
 
 impl Audit {
@@ -83,7 +91,8 @@ impl From<&Match> for Audit {
             "games": games.lengths.len(), "wins": games.wins, "losses": games.losses, "level": games.level,
             "endless": games.endless, "score": games.score().fraction(), "interval": games.score().interval(),
             "thrown": games.thrown, "hidden": games.hidden, "thrown_per_game": games.thrown_per_game(),
-            "moves": games.moves, "unknown": games.unknown,
+            "moves": games.moves, "unknown": games.unknown, "costs": Costs::from(games.costs),
+            "opponent_level": games.opponent.as_ref().map(|opponent| opponent.level().number()),
             "length": {"mean": games.mean_length(), "min": games.lengths.iter().min(), "max": games.lengths.iter().max()},
             "branching": games.branching(), "mistakes": mistakes(&games.mistakes),
         }))

@@ -1,12 +1,42 @@
 //! The JSON form of a graded game, and of what a client hands back of one.
 
+use super::bounds::{Cost, Costs, Net};
 use super::names::{Outcome, Side, Verdict};
 use super::record::{Annotations, Remarks, Unread};
-use kauri_grading::{Earlier, Grade, Grading};
+use kauri_grading::{Earlier, Grade, Grading, MoveCost};
 use kauri_records::{Game, Ply};
 use kauri_rules::{Move, Position};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+
+/// What a move gave up.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Costing {
+    #[serde(flatten)]
+    cost: Cost,
+    #[serde(flatten)]
+    net: Net,
+    cheaper: Vec<char>,
+    suggested: Option<char>,
+}
+
+impl Costing {
+    fn new(cost: &MoveCost) -> Costing {
+        Costing {
+            cost: cost.seeds.into(),
+            net: cost.net.into(),
+            cheaper: cost.cheaper.iter().map(|cheaper| cheaper.letter()).collect(),
+            suggested: cost.suggested.map(Move::letter),
+        }
+    }
+
+    fn read(&self) -> Result<MoveCost, String> {
+        let cheaper = self.cheaper.iter().copied().map(read_move).collect::<Result<_, _>>()?;
+        let suggested = self.suggested.map(read_move).transpose()?;
+        Ok(MoveCost::from_parts((&self.cost).into(), (&self.net).into(), cheaper, suggested))
+    }
+}
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -32,6 +62,9 @@ struct CheckMove {
     /// The guessed final margin in seeds for the mover, before the move.
     estimate: Option<f64>,
     #[serde(flatten)]
+    costing: Costing,
+    likely_blunder: bool,
+    #[serde(flatten)]
     annotations: Annotations,
 }
 
@@ -54,6 +87,8 @@ impl CheckMove {
             net_after: grade.value_after.map(|value| value.net),
             tiebreak_after: grade.value_after.map(|value| Outcome::of(value.tiebreak)),
             estimate: grade.estimate.map(|estimate| f64::from(estimate.centiseeds) / 100.0),
+            costing: Costing::new(&grade.move_cost),
+            likely_blunder: grade.likely_blunder,
             annotations: Annotations::new(written),
         }
     }
@@ -106,6 +141,8 @@ pub struct Check {
     first_won: Option<Won>,
     won_for_good: Option<Won>,
     summary: BTreeMap<&'static str, BTreeMap<&'static str, usize>>,
+    costs: BTreeMap<&'static str, Costs>,
+    costliest: Vec<usize>,
     #[serde(flatten)]
     remarks: Remarks,
 }
@@ -145,6 +182,8 @@ impl Check {
             first_won: grading.first_won().map(won),
             won_for_good: grading.won_for_good().map(won),
             summary: sides.map(|side| (side.name(), counts(side).into())).into(),
+            costs: sides.map(|side| (side.name(), grading.costs(side).into())).into(),
+            costliest: grading.costliest(),
             remarks: Remarks::new(game),
         }
     }
@@ -169,6 +208,9 @@ struct GradedMove {
     after: Outcome,
     #[serde(default)]
     better: Vec<char>,
+    #[serde(flatten)]
+    #[cfg_attr(test, ts(skip))]
+    costing: Option<Costing>,
 }
 
 /// The body of `POST /api/review`: a line of moves, with what earlier replies proved of them.
@@ -201,7 +243,9 @@ impl GradedLine {
         let earlier = |(at, graded): (usize, &GradedMove)| {
             let better: Result<_, _> = graded.better.iter().copied().map(read_move).collect();
             let better = better.map_err(|error| format!("moves[{at}].better: {error}"))?;
-            Ok(Earlier { before: graded.before.proved(), after: graded.after.proved(), better })
+            let cost = graded.costing.as_ref().map(Costing::read).transpose();
+            let cost = cost.map_err(|error| format!("moves[{at}]: {error}"))?;
+            Ok(Earlier { before: graded.before.proved(), after: graded.after.proved(), better, cost })
         };
         self.moves.iter().enumerate().map(earlier).collect()
     }

@@ -1,6 +1,7 @@
 //! The JSON objects. The page's types are generated from them; see `typescript.rs`.
 
 mod audit;
+mod bounds;
 mod check;
 mod names;
 mod position;
@@ -14,7 +15,7 @@ mod typescript;
 pub use audit::Audit;
 pub use check::Check;
 pub(crate) use check::{GradedLine, OfGame};
-pub(crate) use position::{Probe, Replay};
+pub(crate) use position::{Probe, Replay, Step};
 pub use query::Query;
 pub use record::{Record, Unread};
 pub use server::{Limits, Longest, Table, ValueCount};

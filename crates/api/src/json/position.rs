@@ -42,7 +42,7 @@ impl Probe {
 /// A move, and what the rules make of it.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct Step {
+pub struct Step {
     #[serde(rename = "move")]
     played: char,
     position: String,
@@ -52,7 +52,7 @@ pub(super) struct Step {
 }
 
 impl Step {
-    pub(super) fn new(ply: &Ply) -> Step {
+    pub fn new(ply: &Ply) -> Step {
         Step {
             played: ply.played.letter(),
             position: ply.sowing.position.to_string(),

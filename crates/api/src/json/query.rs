@@ -1,7 +1,8 @@
 //! The JSON form of an analysis.
 
+use super::bounds::{Cost, Net};
 use super::names::{CountedTo, Outcome, Side};
-use kauri_analysis::{Analysis, MoveAnalysis};
+use kauri_analysis::{Analysis, Bounded, MoveAnalysis};
 use kauri_rules::{Position, Value};
 use serde::Serialize;
 
@@ -32,6 +33,11 @@ impl Evaluation {
             distance_to: distance.map(|_| CountedTo::distance(position)),
         }
     }
+
+    /// With the net of bounds that meet.
+    fn with_net(self, net: Option<Bounded>) -> Evaluation {
+        Evaluation { net: self.net.or(net.and_then(Bounded::exact)), ..self }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,6 +48,15 @@ struct QueryMove {
     position: String,
     #[serde(flatten)]
     evaluation: Evaluation,
+    #[serde(flatten)]
+    #[cfg_attr(test, ts(as = "Net"))]
+    net: Option<Net>,
+    #[serde(flatten)]
+    #[cfg_attr(test, ts(as = "Cost"))]
+    cost: Option<Cost>,
+    /// For a move that loses: the opponent's legal replies, and how many of them keep the win.
+    replies: Option<u8>,
+    winning_replies: Option<u8>,
     won: u8,
     given: u8,
     within: Option<u32>,
@@ -53,7 +68,11 @@ impl QueryMove {
         QueryMove {
             played: m.played.letter(),
             position: m.sowing.position.to_string(),
-            evaluation: Evaluation::new(from, Outcome::of(m.outcome), m.value, m.distance),
+            evaluation: Evaluation::new(from, Outcome::of(m.outcome), m.value, m.distance).with_net(m.net),
+            net: m.net.map(Net::from),
+            cost: m.cost.map(Cost::from),
+            replies: m.replies.map(|replies| replies.all),
+            winning_replies: m.replies.map(|replies| replies.winning),
             won: m.sowing.won,
             given: m.sowing.given,
             within: m.within,
@@ -98,12 +117,9 @@ pub struct Query {
     source: &'static str,
     #[serde(flatten)]
     evaluation: Evaluation,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    net_low: Option<i8>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    net_high: Option<i8>,
+    #[serde(flatten)]
+    #[cfg_attr(test, ts(as = "Net"))]
+    net: Option<Net>,
     moves: Vec<QueryMove>,
     line: Vec<char>,
     line_cut_short: bool,
@@ -121,18 +137,15 @@ impl Query {
     /// `passed` says that the turn was handed over on reading the position.
     pub fn new(analysis: &Analysis, passed: bool) -> Query {
         let position = &analysis.position;
-        let mut evaluation =
-            Evaluation::new(position, Outcome::of(analysis.outcome), analysis.value, analysis.distance);
-        let exact_net = analysis.net_bounds.and_then(|(low, high)| (low == high).then_some(low));
-        evaluation.net = evaluation.net.or(exact_net);
+        let evaluation = Evaluation::new(position, Outcome::of(analysis.outcome), analysis.value, analysis.distance);
+        let net = analysis.net_bounds.map(|(low, high)| Bounded::new(low, high, analysis.net_estimate.unwrap_or(0)));
         Query {
             position: position.to_string(),
             to_move: position.to_move().into(),
             passed,
             source: analysis.source.name(),
-            evaluation,
-            net_low: analysis.net_bounds.map(|(low, _)| low),
-            net_high: analysis.net_bounds.map(|(_, high)| high),
+            evaluation: evaluation.with_net(net),
+            net: net.map(Net::from),
             moves: analysis.moves.iter().map(|m| QueryMove::new(position, m)).collect(),
             line: analysis.line.iter().map(|played| played.letter()).collect(),
             line_cut_short: analysis.line_cut_short,

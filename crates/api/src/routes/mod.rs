@@ -58,6 +58,7 @@ const ROUTES: &[Route] = &[
     Route { name: "query", max_body: None, begin: position::query },
     Route { name: "probe", max_body: None, begin: position::probe },
     Route { name: "replay", max_body: None, begin: position::replay },
+    Route { name: "move", max_body: None, begin: position::play },
     Route { name: "read", max_body: Some(MAX_RECORD), begin: games::read },
     Route { name: "check", max_body: Some(MAX_RECORD), begin: games::check },
     Route { name: "review", max_body: Some(MAX_TREE), begin: games::review },

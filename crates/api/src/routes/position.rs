@@ -1,11 +1,11 @@
 //! The routes that ask about a position.
 
 use super::{MAX_PLIES, Request};
-use crate::json::{Probe, Query, Replay};
+use crate::json::{self, Probe, Query, Replay};
 use crate::parameters::Parameters;
 use crate::reply::{Body, Job, Refusal, Search, Step, send_progress};
-use kauri_analysis::{Analysis, Limits};
-use kauri_records::Game;
+use kauri_analysis::{Analysis, Limits, Opponent};
+use kauri_records::{Game, Ply};
 use kauri_rules::{Move, Position};
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ fn played(start: Position, parameters: &Parameters) -> Result<Game, Refusal> {
 }
 
 pub fn query(Request { api, query, .. }: Request) -> Result<Step, Refusal> {
-    let known = ["position", "moves", "time", "reduced", "line", "position_only", "progress"];
+    let known = ["position", "moves", "time", "reduced", "line", "position_only", "margin", "progress"];
     let parameters = Parameters::read(&query, &known)?;
     let (start, passed) = parameters.position()?;
     let game = played(start, &parameters)?;
@@ -36,6 +36,7 @@ pub fn query(Request { api, query, .. }: Request) -> Result<Step, Refusal> {
     let streamed = parameters.switch("progress", false)?;
     let limits = Limits::default()
         .with_line(parameters.switch("line", true)?)
+        .with_margin(parameters.switch("margin", false)?)
         .with_position_only(parameters.switch("position_only", false)?);
     let without_search = limits.clone().with_time(Duration::ZERO);
 
@@ -59,6 +60,20 @@ pub fn query(Request { api, query, .. }: Request) -> Result<Step, Refusal> {
 pub fn probe(Request { api, query, .. }: Request) -> Result<Step, Refusal> {
     let (position, passed) = Parameters::read(&query, &["position", "reduced"])?.position()?;
     Ok(Step::look_up(move || Ok(Step::json(&Probe::new(&position, passed, api.host.tables().probe(&position)?)))))
+}
+
+/// The move of an opponent that is weaker on purpose.
+pub fn play(request: Request) -> Result<Step, Refusal> {
+    let parameters = Parameters::read(&request.query, &["position", "moves", "level", "seed", "reduced"])?;
+    let position = played(parameters.position()?.0, &parameters)?.end();
+    let level = parameters.get("level").ok_or_else(|| Refusal::bad_input("the parameter level is missing"))?;
+    let level = level.parse().map_err(|_| parameters.wrong("level", "a number from 1 to 6"))?;
+    let mut opponent = Opponent::new(level, parameters.seed()?);
+    Ok(Step::look_up(move || {
+        let chosen = opponent.choose(&position).ok_or_else(|| Refusal::bad_input("the position has no legal move"))?;
+        let sowing = position.try_play(chosen).map_err(|error| Refusal::Internal(error.to_string()))?;
+        Ok(Step::json(&json::Step::new(&Ply::new(chosen, sowing))))
+    }))
 }
 
 /// The rules alone: where each move of a line leads.

@@ -21,7 +21,7 @@ pub fn puzzle(Request { api, query, .. }: Request) -> Result<Step, Refusal> {
         Some("hard") => Difficulty::Hard,
         Some(_) => return Err(parameters.wrong("level", "easy, medium or hard")),
     };
-    let seed = parameters.get("seed").unwrap_or("1").parse().map_err(|_| parameters.wrong("seed", "a whole number"))?;
+    let seed = parameters.seed()?;
     let streamed = parameters.switch("progress", false)?;
     let run = move |job: Job| match kauri_sampling::puzzle(api.host.clone(), difficulty, seed, job.stop) {
         Ok(found) => Ok(Body::answer(&Query::new(&found, false), streamed)),

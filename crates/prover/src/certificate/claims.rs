@@ -1,7 +1,7 @@
 //! Writing strategies as claims, in the very order in which a checker walks them.
 
 use super::strategy::Strategy;
-use crate::node::Node;
+use crate::handicap::Handicap;
 use crate::tactics;
 use foldhash::HashSet;
 use kauri_rules::{Position, Side};
@@ -11,7 +11,8 @@ use std::io::{self, Write};
 pub const MAX_CLAIM: usize = 10_000_000;
 
 pub struct Claims<W> {
-    pub out: W,
+    out: W,
+    game: Handicap,
     winner: Side,
     max_claim: usize,
     /// The positions of the claims so far, by the side to move.
@@ -24,9 +25,10 @@ pub struct Claims<W> {
 }
 
 impl<W: Write> Claims<W> {
-    pub fn new(out: W, winner: Side, max_claim: usize) -> Claims<W> {
+    pub fn new(out: W, game: Handicap, winner: Side, max_claim: usize) -> Claims<W> {
         Claims {
             out,
+            game,
             winner,
             max_claim,
             claimed: Default::default(),
@@ -39,7 +41,7 @@ impl<W: Write> Claims<W> {
 
     /// Collects the winner's moves. If the claim gets too large, the error lists the finished parts beside the path.
     fn walk(&mut self, position: &Position, strategy: &Strategy) -> Result<(), Vec<Position>> {
-        let node = Node::new(position);
+        let node = self.game.node(position);
         let side = position.to_move() as usize;
         let number = node.number();
         if node.decided().is_none() && (self.claimed[side].contains(&number) || !self.finished[side].insert(number)) {
@@ -74,16 +76,19 @@ impl<W: Write> Claims<W> {
             self.letters.clear();
             let Err(parts) = self.walk(position, strategy) else { break };
             for part in parts {
-                if part.winner().is_none()
-                    && !self.claimed[part.to_move() as usize].contains(&Node::new(&part).number())
+                if self.game.node(&part).decided().is_none()
+                    && !self.claimed[part.to_move() as usize].contains(&self.game.node(&part).number())
                 {
                     self.write(&part, strategy)?;
                 }
             }
         }
-        self.claimed[position.to_move() as usize].insert(Node::new(position).number());
+        self.claimed[position.to_move() as usize].insert(self.game.node(position).number());
         self.positions += self.finished.iter().map(|set| set.len() as u64).sum::<u64>();
         write!(self.out, "{position} {} ", self.winner.name())?;
+        if let Some(margin) = self.game.margin_of(self.winner) {
+            write!(self.out, "{margin:+} ")?;
+        }
         self.out.write_all(if self.letters.is_empty() { b"-" } else { &self.letters })?;
         writeln!(self.out)
     }

@@ -9,12 +9,13 @@ mod strategy;
 #[cfg(test)]
 mod tests;
 
+use crate::handicap::Handicap;
 use crate::host::Stoppable;
 use crate::node::Node;
 use crate::solve::{LOCK, Proved, Resources, Tree};
 use claims::{Claims, MAX_CLAIM};
 use foldhash::{HashMap, HashSet};
-use kauri_rules::{Outcome, Position};
+use kauri_rules::{Outcome, Position, Side};
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex};
@@ -99,6 +100,7 @@ impl From<Failure> for CertificateError {
 
 struct Part {
     position: Position,
+    node: Node,
     outcome: Outcome,
     nodes: u64,
 }
@@ -111,14 +113,45 @@ struct Queue {
     written: usize,
 }
 
-impl Tree {
+/// The proof of one theorem, cut into parts.
+struct Outline<'a> {
+    tree: &'a Tree,
+    game: Handicap,
+    winner: Side,
+    /// The most nodes of a part that is more than one leaf.
+    part_nodes: u64,
+    seen: HashSet<Position>,
+    parts: Vec<Part>,
+    /// The winner's moves above the parts.
+    top: Strategy,
+}
+
+impl<'a> Outline<'a> {
+    fn new(tree: &'a Tree, position: &Position, game: Handicap, part_nodes: u64) -> Option<Outline<'a>> {
+        let winner = tree.proved(&game.node(position))?.proof.outcome().winner(position.to_move());
+        let mut outline = Outline {
+            tree,
+            game,
+            winner,
+            part_nodes,
+            seen: HashSet::default(),
+            parts: Vec::new(),
+            top: Strategy::default(),
+        };
+        outline.visit(position);
+        Some(outline)
+    }
+
+    fn proved(&self, position: &Position) -> Proved {
+        *self.tree.proved(&self.game.node(position)).expect("a proof rests on proved positions")
+    }
+
     /// The positions that a proof in the tree goes on to.
-    fn next_in_proof(&self, position: &Position) -> impl Iterator<Item = Position> + use<> {
-        let Proved { pit, leaf, .. } = *self.proved(&Node::new(position)).expect("a proof rests on proved positions");
-        let needed = position
-            .sowings()
-            .filter(move |(played, _)| leaf.is_none() && pit.is_none_or(|pit| played.pit() as u8 == pit));
-        needed.map(|(_, sowing)| sowing.position).filter(|next| next.winner().is_none())
+    fn next_in_proof(&self, position: &Position) -> Vec<Position> {
+        let Proved { pit, leaf, .. } = self.proved(position);
+        let needed =
+            position.sowings().filter(|(played, _)| leaf.is_none() && pit.is_none_or(|pit| played.pit() as u8 == pit));
+        needed.map(|(_, sowing)| sowing.position).filter(|next| self.game.node(next).decided().is_none()).collect()
     }
 
     /// The nodes of the leaves below a position that are not `seen`, or some number above `most`.
@@ -126,77 +159,79 @@ impl Tree {
         if !seen.insert(*position) {
             return 0;
         }
-        let own = self.proved(&Node::new(position)).and_then(|proved| proved.leaf).unwrap_or(0);
-        self.next_in_proof(position).fold(own, |sum, next| {
-            if sum > most { sum } else { sum.saturating_add(self.nodes_below(&next, most - sum, seen)) }
+        self.next_in_proof(position).iter().fold(self.proved(position).leaf.unwrap_or(0), |sum, next| {
+            if sum > most { sum } else { sum.saturating_add(self.nodes_below(next, most - sum, seen)) }
         })
     }
 
-    /// Collects the parts below a proved position, each of at most `most` nodes or one leaf, and the moves above them.
-    fn outline(
-        &self,
-        position: &Position,
-        most: u64,
-        seen: &mut HashSet<Position>,
-        parts: &mut Vec<Part>,
-        top: &mut Strategy,
-    ) {
-        let node = Node::new(position);
-        let Some(&Proved { proof, pit, leaf }) = self.proved(&node).filter(|_| seen.insert(*position)) else { return };
-        let nodes = self.nodes_below(position, most, &mut HashSet::default());
-        if leaf.is_some() || nodes <= most {
-            return parts.push(Part { position: *position, outcome: proof.outcome(), nodes });
+    fn visit(&mut self, position: &Position) {
+        if !self.seen.insert(*position) {
+            return;
         }
-        top.extend(pit.map(|pit| (node.number(), pit)));
-        self.next_in_proof(position).for_each(|next| self.outline(&next, most, seen, parts, top));
+        let node = self.game.node(position);
+        let Proved { proof, pit, leaf } = self.proved(position);
+        let nodes = self.nodes_below(position, self.part_nodes, &mut HashSet::default());
+        if leaf.is_some() || nodes <= self.part_nodes {
+            return self.parts.push(Part { position: *position, node, outcome: proof.outcome(), nodes });
+        }
+        self.top.extend(pit.map(|pit| (node.number(), pit)));
+        self.next_in_proof(position).iter().for_each(|next| self.visit(next));
     }
+}
 
-    /// Writes the certificate of a proved position of the full game.
+impl Tree {
+    /// Writes the certificate of a position of the full game, with a theorem for each of `games`. Those are the real
+    /// game alone, or else handicaps that rule out a tie.
     ///
     /// The same tree, tables and size of hash table give the same bytes.
     pub fn write_certificate(
         &self,
         position: &Position,
+        games: &[Handicap],
         resources: &Resources,
         out: impl Write,
         report: &mut dyn FnMut(CertificateProgress),
     ) -> Result<(), CertificateError> {
-        self.write_in_claims(position, resources, out, SIZES, report)
+        self.write_in_claims(position, games, resources, out, SIZES, report)
     }
 
     fn write_in_claims(
         &self,
         position: &Position,
+        games: &[Handicap],
         resources: &Resources,
         mut out: impl Write,
         sizes: Sizes,
         report: &mut dyn FnMut(CertificateProgress),
     ) -> Result<(), CertificateError> {
-        let root = self.proved(&Node::new(position)).ok_or(CertificateError::Unproved)?;
-        let mut parts = Vec::new();
-        let mut top = Strategy::default();
-        self.outline(position, sizes.part_nodes, &mut HashSet::default(), &mut parts, &mut top);
-        out.write_all(b"kauri-certificate 1\n")?;
-        let mut claims = Claims::new(out, root.proof.outcome().winner(position.to_move()), sizes.claim);
-        let total: f64 = parts.iter().map(|part| part.nodes as f64 + 1.0).sum();
+        let outlines = games.iter().map(|&game| Outline::new(self, position, game, sizes.part_nodes));
+        let outlines: Vec<Outline> = outlines.collect::<Option<_>>().ok_or(CertificateError::Unproved)?;
+        let version = if games == [Handicap::NONE] { 1 } else { 2 };
+        writeln!(out, "kauri-certificate {version}")?;
+        let total: f64 = outlines.iter().flat_map(|outline| &outline.parts).map(|part| part.nodes as f64 + 1.0).sum();
         let mut written = CertificateProgress::new(0.0, 0);
-        for_each_strategy(self, &parts, resources, sizes.search_nodes, |step| {
-            match step {
-                Step::Growing(growth) => report(written.with(growth)),
-                Step::Found(part, strategy) => {
-                    claims.write(&part.position, strategy)?;
-                    let share = written.share + (part.nodes as f64 + 1.0) / total;
-                    written = CertificateProgress::new(share, claims.positions);
-                    report(written);
+        for outline in &outlines {
+            let earlier = written.positions;
+            let mut claims = Claims::new(&mut out, outline.game, outline.winner, sizes.claim);
+            for_each_strategy(self, &outline.parts, resources, sizes.search_nodes, |step| {
+                match step {
+                    Step::Growing(growth) => report(written.with(growth)),
+                    Step::Found(part, strategy) => {
+                        claims.write(&part.position, strategy)?;
+                        let share = written.share + (part.nodes as f64 + 1.0) / total;
+                        written = CertificateProgress::new(share, earlier + claims.positions);
+                        report(written);
+                    }
                 }
+                Ok(())
+            })?;
+            if outline.parts.last().is_none_or(|last| last.position != *position) {
+                claims.write(position, &outline.top)?;
             }
-            Ok(())
-        })?;
-        if parts.last().is_none_or(|last| last.position != *position) {
-            claims.write(position, &top)?;
+            written.positions = earlier + claims.positions;
         }
-        report(CertificateProgress::new(1.0, claims.positions));
-        Ok(claims.out.write_all(b"end\n")?)
+        report(CertificateProgress::new(1.0, written.positions));
+        Ok(out.write_all(b"end\n")?)
     }
 }
 
@@ -233,7 +268,7 @@ fn for_each_strategy(
         }
         guard.taken += 1;
         drop(guard);
-        let strategy = extractor.strategy(&Node::new(&parts[at].position), parts[at].outcome);
+        let strategy = extractor.strategy(&parts[at].node, parts[at].outcome);
         queue.lock().expect(LOCK).ready.insert(at, strategy);
         changed.notify_all();
         true

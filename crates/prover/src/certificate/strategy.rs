@@ -1,7 +1,7 @@
 //! Spelling out a win: a move for every position that the loser can steer to, down to the end of the game.
 
 use crate::host::{Endgames, JobClock, NoTables};
-use crate::net::Net;
+use crate::network::Network;
 use crate::node::{Edge, Node};
 use crate::proof::Proof;
 use crate::proof::hash::HashTable;
@@ -137,7 +137,7 @@ fn search(store: &mut impl ProofStore, tables: &dyn Endgames, clock: &JobClock, 
 
 /// The logarithm of the size that the network expects of a proof that the mover gets `outcome`.
 fn guessed_size(node: &Node, outcome: Outcome) -> f32 {
-    let guess = node.decided().is_none().then(|| Net::built_in().guess(node, 0).ok()).flatten();
+    let guess = node.decided().is_none().then(|| Network::built_in().guess(node, 0).ok()).flatten();
     guess.map_or(0.0, |guess| if outcome == Outcome::Win { guess.win } else { guess.loss })
 }
 

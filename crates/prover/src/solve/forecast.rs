@@ -1,6 +1,6 @@
 //! A closer guess at the cost of a proof than the network's own, for positions near the root.
 
-use crate::net::{Guess, HOPELESS, Net, Tactic};
+use crate::network::{Guess, HOPELESS, Network, Tactic};
 use crate::node::{Edge, Node};
 use kauri_rules::Outcome;
 
@@ -49,8 +49,8 @@ impl Size {
 pub fn forecast(node: &Node, uncovered: u8, nodes: f32) -> Size {
     #[cfg(test)]
     tests::GUESSES.set(tests::GUESSES.get() + 1);
-    let guess = match node.decided().map_or_else(|| Ok(Net::built_in().guess(node, uncovered)), Err) {
-        Ok(Ok(Guess { win, loss, .. })) => Size { win: win.exp(), loss: loss.exp() },
+    let guess = match node.decided().map_or_else(|| Ok(Network::built_in().guess(node, uncovered)), Err) {
+        Ok(Ok(Guess { win, loss })) => Size { win: win.exp(), loss: loss.exp() },
         Ok(Err(tactic)) => return Size::certain(Outcome::win_if(tactic != Tactic::Loses), 1.0),
         Err(outcome) => return Size::certain(outcome, 1.0),
     };

@@ -118,6 +118,11 @@ impl Tree {
         self.items.get(node)?.proved.as_ref()
     }
 
+    /// Whether a position has been worked on.
+    pub fn is_begun(&self, node: &Node) -> bool {
+        self.items.get(node).is_some_and(|item| item.split || item.tried > 0)
+    }
+
     /// Every proved position, in no order.
     pub fn all_proved(&self) -> impl Iterator<Item = &Proved> {
         self.items.values().filter_map(|item| item.proved.as_ref())

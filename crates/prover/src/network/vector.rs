@@ -1,9 +1,8 @@
-//! The network's layers in AVX2 and AVX-512. Their plain twin is `Net::evaluate`.
+//! The network's layers in AVX2 and AVX-512. Their plain twin is `Network::evaluate`.
 
-use super::features::{Features, Tactic};
+use super::features::{Features, Input, Tactic};
 use super::lookahead_avx2::replies;
-use super::weights::{Guess, NARROW, Net, Quad, ROW_SHIFT, WIDE, clip};
-use crate::node::Node;
+use super::weights::{NARROW, Network, Outputs, Quad, WIDE, clip};
 use bytemuck::must_cast;
 use std::arch::x86_64::*;
 use std::hint::black_box;
@@ -22,8 +21,8 @@ pub fn has_avx512() -> bool {
 }
 
 #[target_feature(enable = "avx2,popcnt,bmi2")]
-pub fn features(node: &Node, uncovered: u8) -> Result<Features, Tactic> {
-    Features::new(node, uncovered, |board, need| replies(board, need))
+pub fn features(input: Input) -> Result<Features, Tactic> {
+    Features::new(input, |board, need| replies(board, need))
 }
 
 #[inline]
@@ -42,24 +41,24 @@ fn narrow_layer_avx2(inputs: &[u8], weights: &[Quad], biases: [i32; NARROW]) -> 
 }
 
 #[target_feature(enable = "avx2,popcnt,bmi2")]
-pub fn guess_avx2(net: &Net, node: &Node, uncovered: u8) -> Result<Guess, Tactic> {
-    let features = features(node, uncovered)?;
+pub fn outputs_avx2(network: &Network, input: Input) -> Result<Outputs, Tactic> {
+    let features = features(input)?;
     let mut first = [0; WIDE];
     // The registers hold half of the sums.
     for (half, units) in first.as_chunks_mut::<128>().0.iter_mut().enumerate() {
-        let mut sums = [_mm256_set1_epi16(1 << (ROW_SHIFT - 1)); 8];
+        let mut sums = [_mm256_setzero_si256(); 8];
         for &row in features.rows() {
-            let row: [__m256i; 8] = must_cast(net.rows[usize::from(row)].as_chunks::<128>().0[half]);
-            sums.iter_mut().zip(row).for_each(|(sum, row)| *sum = _mm256_add_epi16(*sum, row));
+            let row: [__m128i; 8] = must_cast(network.rows[usize::from(row)].as_chunks::<128>().0[half]);
+            sums.iter_mut().zip(row).for_each(|(sum, row)| *sum = _mm256_add_epi16(*sum, _mm256_cvtepi8_epi16(row)));
         }
         for (units, &[low, high]) in units.as_chunks_mut::<32>().0.iter_mut().zip(sums.as_chunks().0) {
-            let packed = _mm256_packs_epi16(_mm256_srai_epi16::<ROW_SHIFT>(low), _mm256_srai_epi16::<ROW_SHIFT>(high));
+            let packed = _mm256_packs_epi16(low, high);
             *units =
                 must_cast(_mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_max_epi8(packed, _mm256_setzero_si256())));
         }
     }
-    let second = narrow_layer_avx2(&first, &net.second, net.biases[0]);
-    Ok(net.outputs(node, &narrow_layer_avx2(&second, &net.third, net.biases[1])))
+    let second = narrow_layer_avx2(&first, &network.second, network.biases[0]);
+    Ok(network.heads(&narrow_layer_avx2(&second, &network.third, network.biases[1])))
 }
 
 #[inline]
@@ -83,20 +82,20 @@ fn narrow_layer_avx512(inputs: &[u8], weights: &[Quad], biases: [i32; NARROW]) -
 }
 
 #[target_feature(enable = "avx2,popcnt,bmi2,avx512bw,avx512vl,avx512vnni")]
-pub fn guess_avx512(net: &Net, node: &Node, uncovered: u8) -> Result<Guess, Tactic> {
-    let features = Features::new(node, uncovered, |board, need| replies(board, need))?;
-    let mut sums = [_mm512_set1_epi16(1 << (ROW_SHIFT - 1)); WIDE / 32];
+pub fn outputs_avx512(network: &Network, input: Input) -> Result<Outputs, Tactic> {
+    let features = Features::new(input, |board, need| replies(board, need))?;
+    let mut sums = [_mm512_setzero_si512(); WIDE / 32];
     for &row in features.rows() {
-        let row: [__m512i; WIDE / 32] = must_cast(net.rows[usize::from(row)]);
-        sums.iter_mut().zip(row).for_each(|(sum, row)| *sum = _mm512_add_epi16(*sum, row));
+        let row: [__m256i; WIDE / 32] = must_cast(network.rows[usize::from(row)]);
+        sums.iter_mut().zip(row).for_each(|(sum, row)| *sum = _mm512_add_epi16(*sum, _mm512_cvtepi8_epi16(row)));
     }
     let mut first = [0; WIDE];
     for (units, sum) in first.as_chunks_mut::<32>().0.iter_mut().zip(sums) {
         *units = must_cast(_mm512_cvtsepi16_epi8(_mm512_max_epi16(
-            _mm512_srai_epi16::<{ ROW_SHIFT as u32 }>(sum),
+            sum,
             _mm512_setzero_si512(),
         )));
     }
-    let second = narrow_layer_avx512(&first, &net.second, net.biases[0]);
-    Ok(net.outputs(node, &narrow_layer_avx512(&second, &net.third, net.biases[1])))
+    let second = narrow_layer_avx512(&first, &network.second, network.biases[0]);
+    Ok(network.heads(&narrow_layer_avx512(&second, &network.third, network.biases[1])))
 }

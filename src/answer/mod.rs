@@ -1,6 +1,8 @@
 //! An answer in words, for people.
 
-use crate::draw::{self, STRONG, outcome_style};
+mod moves;
+
+use crate::draw::{self, STRONG};
 use crate::figures::counted;
 use kauri_solver::{Analysis, Estimate, Horizon, MoveAnalysis, Outcome, Position, SearchStats, Side, Source, Value};
 
@@ -10,15 +12,25 @@ fn plies(count: impl Into<u64>) -> String {
     counted(count, "ply", "plies")
 }
 
-/// The mover's and the opponent's stores after the last seed.
-fn final_stores(position: &Position, value: Value) -> (i16, i16) {
+/// The stores after the last seed.
+struct Score {
+    mover: i16,
+    opponent: i16,
+}
+
+impl std::fmt::Display for Score {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}–{}", self.mover, self.opponent)
+    }
+}
+
+fn final_stores(position: &Position, net: i8) -> Score {
     let mover = position.to_move();
     let seeds = i16::from(position.seeds_on_board());
-    let net = i16::from(value.net);
-    (
-        i16::from(position.store(mover)) + (seeds + net) / 2,
-        i16::from(position.store(mover.opponent())) + (seeds - net) / 2,
-    )
+    Score {
+        mover: i16::from(position.store(mover)) + (seeds + i16::from(net)) / 2,
+        opponent: i16::from(position.store(mover.opponent())) + (seeds - i16::from(net)) / 2,
+    }
 }
 
 fn guess(position: &Position, estimate: Estimate) -> String {
@@ -40,7 +52,8 @@ pub fn progress(analysis: &Analysis) -> String {
         (None, Some(estimate)) => format!("estimate: {}", guess(position, estimate)),
         (None, None) => "searching".to_owned(),
     };
-    format!("{state}; {proved}/{} moves proved; {}", analysis.moves.len(), effort(analysis.search.unwrap_or_default()))
+    let net = analysis.net_bounds.map_or(String::new(), |(low, high)| format!("; net {low:+} to {high:+}"));
+    format!("{state}{net}; {proved}/{} moves proved; {}", analysis.moves.len(), effort(analysis.search.unwrap_or_default()))
 }
 
 fn unknown(analysis: &Analysis) -> Vec<String> {
@@ -67,7 +80,7 @@ fn decided(position: &Position, winner: Side) -> String {
 fn by_table(analysis: &Analysis, winner: Side, value: Value) -> Vec<String> {
     let position = &analysis.position;
     let Some(first) = analysis.moves.first() else { return Vec::new() };
-    let (own, other) = final_stores(position, value);
+    let Score { mover: own, opponent: other } = final_stores(position, value.net);
     let score = format!("{}–{}", own.max(other), own.min(other));
     let mut lines = vec![match own == other {
         true => format!("{STRONG}{winner} wins {score} on the tie-break{STRONG:#} with best play (table)."),
@@ -84,7 +97,7 @@ fn by_table(analysis: &Analysis, winner: Side, value: Value) -> Vec<String> {
     }
     if let Some(within) = analysis.within.map(plies) {
         lines.push(format!("{winner} can end the game within {within}, whatever {} plays.", winner.opponent()));
-    } else if let Some(distance) = analysis.distance.filter(|_| keeps_value.is_none()) {
+    } else if let Some(distance) = analysis.distance.filter(|_| keeps_value.is_none() && first.distance == analysis.distance) {
         let event = if position.seeds_on_board() == 0 { "The game ends" } else { "The next seed leaves the board" };
         lines.push(format!("{event} in {}.", plies(distance)));
     }
@@ -137,64 +150,33 @@ fn order_note(analysis: &Analysis) -> Option<String> {
     others.iter().find(is_shorter).map(|shorter| {
         let first = first.played;
         let shorter = shorter.played;
+        let order = if analysis.net_bounds.is_some() { "their nets" } else { "the length of theirs" };
         format!(
             "{first} is first because it forces a winning capture soonest, so play cannot go in circles.\n\
-             {shorter} has a shorter proof. The other wins follow by the length of theirs."
+             {shorter} has a shorter proof. The other wins follow by {order}."
         )
     })
 }
 
 /// The proved bounds on the net, and the final stores that go with them.
-fn margin(analysis: &Analysis) -> Option<String> {
-    let (low, high) = analysis.net_bounds.filter(|_| analysis.value.is_none())?;
+fn margin(analysis: &Analysis) -> Vec<String> {
+    let Some((low, high)) = analysis.net_bounds.filter(|_| analysis.value.is_none()) else { return Vec::new() };
     let mover = analysis.position.to_move();
-    let [least, most] = [low, high].map(|net| {
-        let (own, other) = final_stores(&analysis.position, Value { net, tiebreak: Outcome::Win });
-        format!("{own}–{other}")
-    });
-    Some(match low == high {
-        true => format!("{mover}'s net is {low:+} (proved): {least} after the last seed."),
-        false => format!(
-            "{mover}'s net is from {low:+} to {high:+} (proved): between {least} and {most} after the last seed."
-        ),
-    })
-}
-
-fn move_row(position: &Position, m: &MoveAnalysis) -> [String; 8] {
-    let goal = if m.within_to == Some(Horizon::Table) { "to a table" } else { "to the end" };
-    let valued = |show: &dyn Fn(Value) -> String| m.value.map(show).unwrap_or_default();
-    [
-        m.played.to_string(),
-        Outcome::name_or_unknown(m.outcome).to_owned(),
-        m.sowing.note().replace(['(', ')'], ""),
-        valued(&|value| {
-            let (own, other) = final_stores(position, value);
-            format!("{own}–{other}")
-        }),
-        valued(&|value| if value.net == 0 { "0".to_owned() } else { format!("{:+}", value.net) }),
-        valued(&|value| value.tiebreak.name().to_owned()),
-        m.distance.map(|distance| distance.to_string()).unwrap_or_default(),
-        m.within.map(|within| format!("{} {goal}", plies(within))).unwrap_or_default(),
-    ]
-}
-
-/// The moves in aligned columns. A column that no move fills is left out.
-fn move_table(analysis: &Analysis) -> Vec<String> {
-    let distance = if analysis.position.seeds_on_board() == 0 { "Plies to the end" } else { "Plies to a capture" };
-    let heading = ["Move", "Outcome", "Seeds", "Score", "Net", "Tie-break", distance, "Within"].map(str::to_owned);
-    let rows: Vec<_> = analysis.moves.iter().map(|m| move_row(&analysis.position, m)).collect();
-    let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let format = |row: &[String; 8], style: anstyle::Style| {
-        let cells = (0..row.len()).filter(|&column| widest(column) > 0).map(|column| {
-            let cell = &row[column];
-            let width = widest(column).max(heading[column].len());
-            let padding = " ".repeat(width - cell.chars().count());
-            if column < 2 { format!("  {style}{cell}{style:#}{padding}") } else { format!("  {padding}{cell}") }
-        });
-        cells.collect::<String>().trim_end().to_owned()
+    let [least, most] = [low, high].map(|net| final_stores(&analysis.position, net));
+    let basis = match analysis.source {
+        Source::Work => "as the work directory has it",
+        _ => "by search",
     };
-    let body = rows.iter().zip(&analysis.moves).map(|(row, m)| format(row, outcome_style(m.outcome)));
-    [format(&heading, anstyle::Style::new())].into_iter().chain(body).collect()
+    let mut lines = vec![match low == high {
+        true => format!("{mover}'s net is {low:+} ({basis}): {least} after the last seed."),
+        false => format!(
+            "{mover}'s net is from {low:+} to {high:+} ({basis}): between {least} and {most} after the last seed."
+        ),
+    }];
+    // Where the outcome is unknown, the estimate above has said it.
+    let guess = analysis.net_estimate.filter(|_| analysis.estimate.is_none());
+    lines.extend(guess.map(|guess| format!("Estimate (a guess): a net of {:+.1}.", f64::from(guess) / 100.0)));
+    lines
 }
 
 fn best_line(analysis: &Analysis) -> Vec<String> {
@@ -241,7 +223,7 @@ pub fn answer(analysis: &Analysis, passed: bool, position_only: bool) -> String 
     lines.extend(margin(analysis));
     if !analysis.moves.is_empty() {
         lines.push(format!("\n{mover}'s moves, best first:"));
-        lines.extend(move_table(analysis));
+        lines.extend(moves::table(analysis));
         lines.extend(order_note(analysis));
     }
     if !analysis.line.is_empty() {

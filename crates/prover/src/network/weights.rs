@@ -1,7 +1,6 @@
 //! The network's numbers, and its layers in plain arithmetic.
 
 use super::features::{Features, ROWS};
-use crate::node::Node;
 use bytemuck::{Pod, Zeroable};
 
 /// The width of the first layer.
@@ -10,31 +9,18 @@ pub const WIDE: usize = 256;
 pub const NARROW: usize = 32;
 /// The number of outputs.
 pub const OUTPUTS: usize = 3;
-pub(super) const ROW_SHIFT: i32 = 4;
 const WEIGHT_SHIFT: i32 = 6;
-/// What 1.0 is in a unit.
+/// What 1.0 is in a unit, and in a row.
 pub const UNIT: f32 = 127.0;
-/// What 1.0 is in a row.
-pub const ROW_UNIT: f32 = UNIT * (1 << ROW_SHIFT) as f32;
 /// What 1.0 is in a weight between layers.
 pub const WEIGHT_UNIT: f32 = (1 << WEIGHT_SHIFT) as f32;
 /// What 1.0 is in a weight of an output.
 pub const HEAD_UNIT: f32 = 4096.0;
 /// What an output of 1.0 means.
 pub const OUTPUT_SCALE: f32 = 8.0;
-/// The logarithm of the work that stands for "cannot be proved".
-pub const HOPELESS: f32 = 32.0;
 
-/// The network's guess, for the player to move.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Guess {
-    /// The logarithm of the nodes in a proof that the mover wins.
-    pub win: f32,
-    /// The same for a loss.
-    pub loss: f32,
-    /// The lead at the end of the game.
-    pub margin: f32,
-}
+/// The logarithms of the two sizes, less the middle of their range; and the net.
+pub(super) type Outputs = [f32; OUTPUTS];
 
 /// The weights from four units of a layer to each unit of the next.
 pub(super) type Quad = [[i8; 4]; NARROW];
@@ -42,9 +28,9 @@ pub(super) type Quad = [[i8; 4]; NARROW];
 /// The weights. A file holds these bytes as a little-endian machine has them.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Net {
+pub struct Network {
     /// What each feature adds to the first layer.
-    pub rows: [[i16; WIDE]; ROWS],
+    pub rows: [[i8; WIDE]; ROWS],
     /// `second[i / 4][j][i % 4]` joins unit `i` of the first layer to unit `j` of the second.
     pub second: [Quad; WIDE / 4],
     /// The same from the second layer to the third.
@@ -77,29 +63,24 @@ fn narrow_layer(inputs: &[u8], weights: &[Quad], mut sums: [i32; NARROW]) -> [u8
     clip(sums)
 }
 
-impl Net {
-    pub(super) fn evaluate(&self, node: &Node, features: &Features) -> Guess {
-        let mut sums = [1i16 << (ROW_SHIFT - 1); WIDE];
+impl Network {
+    pub(super) fn evaluate(&self, features: &Features) -> Outputs {
+        let mut sums = [0i16; WIDE];
         for &row in features.rows() {
-            sums.iter_mut()
-                .zip(&self.rows[usize::from(row)])
-                .for_each(|(sum, &weight)| *sum = sum.wrapping_add(weight));
+            sums.iter_mut().zip(&self.rows[usize::from(row)]).for_each(|(sum, &weight)| *sum += i16::from(weight));
         }
-        let first = sums.map(|sum| (sum >> ROW_SHIFT).clamp(0, 127) as u8);
-        self.outputs(
-            node,
-            &narrow_layer(&narrow_layer(&first, &self.second, self.biases[0]), &self.third, self.biases[1]),
-        )
+        let first = sums.map(|sum| sum.clamp(0, 127) as u8);
+        let second = narrow_layer(&first, &self.second, self.biases[0]);
+        self.heads(&narrow_layer(&second, &self.third, self.biases[1]))
     }
 
     #[inline(always)]
-    pub(super) fn outputs(&self, node: &Node, units: &[u8; NARROW]) -> Guess {
+    pub(super) fn heads(&self, units: &[u8; NARROW]) -> Outputs {
         let mut outputs = [0.0; OUTPUTS];
         for ((output, head), &bias) in outputs.iter_mut().zip(&self.heads).zip(&self.head_biases) {
             let products = units.iter().zip(head).map(|(&unit, &weight)| i32::from(unit) * i32::from(weight));
             *output = products.fold(bias, i32::wrapping_add) as f32 * (OUTPUT_SCALE / UNIT / HEAD_UNIT);
         }
-        let work = |output: f32| (output + HOPELESS / 2.0).clamp(0.0, HOPELESS);
-        Guess { win: work(outputs[0]), loss: work(outputs[1]), margin: f32::from(node.lead) + outputs[2] }
+        outputs
     }
 }

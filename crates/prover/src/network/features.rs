@@ -17,8 +17,12 @@ const NEEDS: usize = RACES + 6 * SHORTFALLS * SHORTFALLS;
 const BEST_EXCHANGE: usize = NEEDS + 32 * 32;
 const BEST_LEADS: usize = BEST_EXCHANGE + SWINGS * SWINGS;
 const HORIZON: usize = BEST_LEADS + 2 * 64;
+const SEEDS_TO_SHARE: usize = HORIZON + 2 * 17;
 /// The number of rows.
-pub const ROWS: usize = HORIZON + 17;
+pub const ROWS: usize = SEEDS_TO_SHARE + 61;
+
+/// More seeds than a board has.
+const ALL_AND_MORE: i8 = 63;
 
 /// For each count up to 127, how many of `bounds` it has reached.
 const fn steps(bounds: &[u8]) -> [u8; 128] {
@@ -49,6 +53,20 @@ fn capture(seeds: u8) -> usize {
     STEPS[usize::from(seeds) & 127].into()
 }
 
+/// What the network is asked.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    /// The size of a proof.
+    Proof {
+        /// An undecided node.
+        node: &'a Node,
+        /// Tables cover every count of seeds below this.
+        uncovered: u8,
+    },
+    /// The net of a node with seeds. The network sees it as a game that no store decides.
+    Net(&'a Node),
+}
+
 /// The rows of one position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Features {
@@ -66,9 +84,11 @@ pub enum Tactic {
 }
 
 impl Features {
-    /// The rows of an undecided node, unless it ends in a tactic. Tables cover every count of seeds below `uncovered`.
+    /// The rows of an input, unless it ends in a tactic.
     #[inline(always)]
-    pub(super) fn new(node: &Node, uncovered: u8, replies: impl Fn(&Board, i8) -> Replies) -> Result<Features, Tactic> {
+    pub(super) fn new(input: Input, replies: impl Fn(&Board, i8) -> Replies) -> Result<Features, Tactic> {
+        let (Input::Proof { node, .. } | Input::Net(node)) = input;
+        let is_for_proof = matches!(input, Input::Proof { .. });
         let mut features = Features { rows: [0; _], count: 0 };
         let mut add = |row: usize| {
             features.rows[features.count] = row as u16;
@@ -79,7 +99,7 @@ impl Features {
         for pit in 0..12 {
             add(PITS + (32 * pit + usize::from(seeds[pit].min(31))) * 6 + usize::from(cowries[pit].min(5)));
         }
-        let need = |lead: i8| (node.seeds as i8 - lead) / 2 + 1;
+        let need = |lead: i8| if is_for_proof { (node.seeds as i8 - lead) / 2 + 1 } else { ALL_AND_MORE };
         let own_need = need(node.lead);
         let other_need = need(-node.lead);
         let mut best_gain = i8::MIN;
@@ -105,18 +125,26 @@ impl Features {
             add(RACES
                 + (usize::from(replies.open - 1) * SHORTFALLS + own_shortfall) * SHORTFALLS
                 + shortfall(other_shortfall));
-            (best_gain, best, second) =
-                (best_gain.max(gain), best.max(lasting_gain), second.max(best.min(lasting_gain)));
+            best_gain = best_gain.max(gain);
+            second = second.max(best.min(lasting_gain));
+            best = best.max(lasting_gain);
         }
         if best == i8::MIN {
             return Err(Tactic::Loses);
         }
-        let lead_after = |gain: i8| (node.lead.saturating_add(gain).clamp(-32, 31) + 32) as usize;
-        add(NEEDS + 32 * own_need.min(31) as usize + other_need.min(31) as usize);
+        let lead = if is_for_proof { node.lead } else { 0 };
+        let lead_after = |gain: i8| (lead.saturating_add(gain).clamp(-32, 31) + 32) as usize;
         add(BEST_EXCHANGE + swing(best_gain) * SWINGS + swing(best));
         add(BEST_LEADS + lead_after(best));
         add(BEST_LEADS + 64 + lead_after(second));
-        add(HORIZON + if uncovered == 0 { 16 } else { usize::from((node.seeds + 1).saturating_sub(uncovered).min(15)) });
+        match input {
+            Input::Proof { uncovered, .. } => {
+                add(NEEDS + 32 * own_need.min(31) as usize + other_need.min(31) as usize);
+                let to_tables = if uncovered == 0 { 16 } else { (node.seeds + 1).saturating_sub(uncovered).min(15) };
+                add(HORIZON + 2 * usize::from(to_tables) + usize::from(node.can_tie()));
+            }
+            Input::Net(_) => add(SEEDS_TO_SHARE + usize::from(node.seeds)),
+        }
         Ok(features)
     }
 

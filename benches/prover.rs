@@ -1,16 +1,14 @@
 //! The prover's reach and speed. Name parts to run only those: `cargo bench --bench prover -- suite`.
 //!
 //! - `suite`: `data/prover-suite.jsonl` against the baseline recorded in it.
-//! - `searches`: proof-number search on one and two threads, and alpha-beta, on positions from engine games.
-//! - `margin`: bounds on the net with tables to 1 seed in sight, against the hidden larger ones.
+//! - `threads`: one thread against two, on positions from engine games.
+//! - `margin`: the exact nets of the suite within a second, and the error of the guesses.
 //! - `speed`: nodes a second on the opening position.
 //! - `published`: `kauri query` from a cold start, on a won position from each published game.
 
 mod common;
 
-use kauri_prover::{Clock, Endgames, HashTable, Node};
-use kauri_solver::{Limits, Outcome, Position, Solver, SolverOptions, Tables};
-use kauri_tablebase::{Lookup, Tablebase};
+use kauri_solver::{Analysis, Limits, Outcome, Position, Solver, SolverOptions, Tables};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -23,52 +21,29 @@ struct Attempt {
     seconds: f64,
 }
 
-#[derive(Clone, Copy)]
-enum Search {
-    ProofNumbers { threads: usize },
-    AlphaBeta,
-}
-
-/// Tables and a deadline, for alpha-beta alone, which the solver does not offer.
-struct Host(Tablebase, Instant);
-
-impl Endgames for Host {
-    fn covers(&self, cowries: u8, seeds: u8) -> bool {
-        self.0.covers(cowries, seeds)
-    }
-
-    fn outcome(&self, node: &Node) -> Option<Outcome> {
-        Some(self.0.board_value(node.board()).unwrap()?.outcome(node.lead()))
-    }
-}
-
-impl Clock for Host {
-    fn is_up(&self, _: u64) -> bool {
-        Instant::now() >= self.1
-    }
-}
-
 /// One position from a cold start: no proofs are carried over.
-fn attempt(position: &Position, search: Search, seconds: f64) -> Attempt {
-    let dir = common::tables();
+fn attempt(position: &Position, threads: usize, seconds: f64) -> Attempt {
+    let limits = Limits::default().with_time(Duration::from_secs_f64(seconds)).with_position_only(true);
     let started = Instant::now();
-    let tables = Tables::open(dir).unwrap();
-    let mut options = SolverOptions::default();
-    options.book = false;
-    options.threads = if let Search::ProofNumbers { threads } = search { threads } else { 1 };
-    let mut solver = Solver::new(Arc::new(tables), &options);
-    let mut limits = Limits::default().with_time(Duration::from_secs_f64(seconds));
-    limits.position_only = true;
-    let (outcome, nodes) = if let Search::AlphaBeta = search {
-        let host = Host(Tablebase::open(dir).unwrap(), started + Duration::from_secs_f64(seconds));
-        let mut hash = HashTable::new(options.hash_bytes);
-        let mut search = kauri_prover::Search::new(&Node::new(position), &mut hash, &host, &host, 1);
-        (search.alpha_beta(), search.nodes())
-    } else {
-        let analysis = solver.analyse(position, &limits).unwrap();
-        (analysis.outcome, analysis.search.map_or(1, |search| search.nodes))
-    };
-    Attempt { outcome, nodes: nodes as f64, seconds: started.elapsed().as_secs_f64() }
+    let analysis = fresh(threads).analyse(position, &limits).unwrap();
+    let nodes = analysis.search.map_or(1, |search| search.nodes);
+    Attempt { outcome: analysis.outcome, nodes: nodes as f64, seconds: started.elapsed().as_secs_f64() }
+}
+
+fn fresh(threads: usize) -> Solver {
+    let options = SolverOptions::default().with_book(false).with_threads(threads);
+    Solver::new(Tables::open(common::tables()).unwrap().into(), &options)
+}
+
+fn suite_entries() -> impl Iterator<Item = (Position, serde_json::Value)> {
+    include_str!("../data/prover-suite.jsonl").lines().map(|line| {
+        let entry: serde_json::Value = serde_json::from_str(line).unwrap();
+        (entry["position"].as_str().unwrap().parse().unwrap(), entry)
+    })
+}
+
+fn band(position: &Position) -> usize {
+    BANDS.iter().position(|band| band.contains(&position.seeds_on_board())).unwrap()
 }
 
 fn geometric_mean(ratios: impl Iterator<Item = f64>) -> f64 {
@@ -78,13 +53,14 @@ fn geometric_mean(ratios: impl Iterator<Item = f64>) -> f64 {
 
 fn suite() {
     let (mut bands, mut ratios, mut quick) = ([[0; 3]; BANDS.len()], Vec::new(), 0);
-    for line in include_str!("../data/prover-suite.jsonl").lines() {
-        let entry: serde_json::Value = serde_json::from_str(line).unwrap();
-        let position: Position = entry["position"].as_str().unwrap().parse().unwrap();
-        let own = attempt(&position, Search::ProofNumbers { threads: 2 }, 10.0);
+    for (position, entry) in suite_entries() {
+        let own = attempt(&position, 2, 10.0);
         let baseline = (entry["outcome"] != "unknown").then(|| entry["nodes"].as_f64().unwrap());
-        assert!(baseline.and(own.outcome).is_none_or(|outcome| entry["outcome"] == outcome.name()), "wrong: {line}");
-        let band = &mut bands[BANDS.iter().position(|band| band.contains(&position.seeds_on_board())).unwrap()];
+        assert!(
+            baseline.and(own.outcome).is_none_or(|outcome| entry["outcome"] == outcome.name()),
+            "wrong: {position}"
+        );
+        let band = &mut bands[band(&position)];
         *band = [band[0] + 1, band[1] + u32::from(own.outcome.is_some()), band[2] + u32::from(baseline.is_some())];
         quick += u32::from(own.outcome.is_some() && own.seconds <= 1.0);
         ratios.extend(
@@ -132,55 +108,61 @@ fn engine_positions(count: usize) -> Vec<Position> {
     std::iter::repeat_with(game).flatten().take(count).collect()
 }
 
-fn searches() {
+fn threads() {
     let positions = engine_positions(50);
-    let all = |search| positions.iter().map(|position| attempt(position, search, 1.0)).collect::<Vec<_>>();
-    let one = all(Search::ProofNumbers { threads: 1 });
-    println!("searches: {} positions from engine games, 1 s each", positions.len());
-    println!("  proof numbers, 1 thread: {} proved", one.iter().filter(|own| own.outcome.is_some()).count());
-    for (name, search) in
-        [("proof numbers, 2 threads", Search::ProofNumbers { threads: 2 }), ("alpha-beta, 1 thread", Search::AlphaBeta)]
-    {
-        let other = all(search);
-        let both = || one.iter().zip(&other).filter(|(one, other)| one.outcome.and(other.outcome).is_some());
-        assert!(both().all(|(one, other)| one.outcome == other.outcome), "the searches disagree");
-        let long = || both().filter(|(one, _)| one.seconds > 0.2);
-        println!(
-            "  {name}: {} proved; {:.2} times the nodes on the {} both proved",
-            other.iter().filter(|own| own.outcome.is_some()).count(),
-            geometric_mean(both().map(|(one, other)| other.nodes / one.nodes)),
-            both().count(),
-        );
-        if long().count() > 0 {
-            let speed = geometric_mean(long().map(|(one, other)| one.seconds / other.seconds));
-            println!("    {speed:.2} times the speed on the {} of those over 0.2 s", long().count());
-        }
-    }
+    let [one, two] = [1, 2].map(|threads| positions.iter().map(|at| attempt(at, threads, 1.0)).collect::<Vec<_>>());
+    let both = || one.iter().zip(&two).filter(|(one, two)| one.outcome.and(two.outcome).is_some());
+    assert!(both().all(|(one, two)| one.outcome == two.outcome), "the searches disagree");
+    let proved = |attempts: &[Attempt]| attempts.iter().filter(|own| own.outcome.is_some()).count();
+    let speed = geometric_mean(both().filter(|(one, _)| one.seconds > 0.2).map(|(one, two)| one.seconds / two.seconds));
+    println!("threads: of {} positions, one proves {} in 1 s, and two {}", positions.len(), proved(&one), proved(&two));
+    println!("  two have {speed:.2} times the speed on those that take one over 0.2 s");
+}
+
+/// The mean and the ninth decile of the sizes of some errors.
+fn spread(mut errors: Vec<f64>) -> String {
+    errors.sort_by(f64::total_cmp);
+    let mean = errors.iter().sum::<f64>() / errors.len() as f64;
+    format!("{mean:.2} on average, nine in ten within {:.1} ({} cases)", errors[errors.len() * 9 / 10], errors.len())
 }
 
 fn margin() {
-    let dir = tempfile::tempdir().unwrap();
-    let truth = Tables::open(common::tables()).unwrap();
-    common::measure(common::kauri().args(["build", "--seeds", "1", "--tables"]).arg(dir.path()));
-    let seen = Arc::new(Tables::open(dir.path()).unwrap());
-    let limits = Limits::default().with_time(Duration::from_millis(200)).with_margin(true);
-    for seeds in 2..=4 {
-        let exact = (0..60).map(|number| common::position(number, seeds)).filter(|position| {
-            let (low, high) = Solver::new(seen.clone(), &SolverOptions::default())
-                .analyse(position, &limits)
-                .unwrap()
-                .net_bounds
-                .unwrap();
-            assert!((low..=high).contains(&truth.value(position).unwrap().unwrap().net), "wrong: {position}");
-            low == high
-        });
-        println!("margin: {seeds} seeds, exact for {} of 60 in 0.2 s", exact.count());
+    let limits = Limits::default().with_time(Duration::from_secs(1)).with_margin(true);
+    let mut exact = [0; BANDS.len()];
+    let mut proved = Vec::new();
+    for (position, _) in suite_entries() {
+        let analysis = fresh(2).analyse(&position, &limits).unwrap();
+        exact[band(&position)] += u32::from(analysis.net_estimate.is_none());
+        proved.push(analysis);
     }
+    println!("margin: exact in 1 s for {} of {}; by band {exact:?}", exact.iter().sum::<u32>(), proved.len());
+    for nodes in [0, 20_000] {
+        guesses(&proved, nodes);
+    }
+}
+
+/// The error of the guesses that a search of `nodes` leaves, where `proved` has the truth.
+fn guesses(proved: &[Analysis], nodes: u64) {
+    let mut net_errors = Vec::new();
+    let mut cost_errors = Vec::new();
+    for truth in proved {
+        let guessed =
+            fresh(1).analyse(&truth.position, &Limits::default().with_nodes(nodes).with_margin(true)).unwrap();
+        if let (Some(guess), None, Some((net, _))) = (guessed.net_estimate, truth.net_estimate, truth.net_bounds) {
+            net_errors.push((f64::from(guess) / 100.0 - f64::from(net)).abs());
+        }
+        for m in &guessed.moves {
+            let cost = truth.moves.iter().find(|own| own.played == m.played).and_then(|own| own.cost?.exact());
+            let guess = m.cost.and_then(|cost| cost.estimate());
+            cost_errors.extend(guess.zip(cost).map(|(guess, cost)| (guess - f64::from(cost)).abs()));
+        }
+    }
+    println!("  after {nodes} nodes, guessed nets err by {}, and costs by {}", spread(net_errors), spread(cost_errors));
 }
 
 fn speed() {
     for threads in [1, 2] {
-        let Attempt { nodes, seconds, .. } = attempt(&Position::START, Search::ProofNumbers { threads }, 3.0);
+        let Attempt { nodes, seconds, .. } = attempt(&Position::START, threads, 3.0);
         println!(
             "speed: threads {threads}, {:.1} million nodes a second, {seconds:.3} s of 3 s",
             nodes / seconds / 1e6
@@ -209,7 +191,7 @@ fn main() {
     common::run_parts(&[
         ("speed", speed),
         ("published", published),
-        ("searches", searches),
+        ("threads", threads),
         ("margin", margin),
         ("suite", suite),
     ]);

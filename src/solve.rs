@@ -9,7 +9,9 @@ use crate::options::{self, TablesFlag, ThreadsFlag};
 use crate::{advice, answer, given, json};
 use bytesize::ByteSize;
 use kauri_solver::json::Query;
-use kauri_solver::{Analysis, Limits, MarginStep, Position, Side, SolveError, SolveProgress, SolverOptions, Work, WritingProgress};
+use kauri_solver::{
+    Analysis, Limits, MarginStep, Position, Side, SolveError, SolveProgress, SolverOptions, Work, WritingProgress,
+};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -61,5 +61,5 @@ fn the_engine_and_the_grader_know_it() {
 #[test]
 fn a_position_of_the_book_gets_a_certificate() {
     let certificate = run(kauri().args(["solve", "start", "--moves", "f", "--certificate", "-"]), "").exits(0).stdout;
-    assert_eq!(kauri_checker::check(certificate.as_bytes()).unwrap().winner, "north");
+    assert_eq!(kauri_checker::check(certificate.as_bytes()).unwrap().winner, Some("north"));
 }

@@ -180,7 +180,7 @@ fn only_a_fault_in_the_proof_is_invalid() {
     flipped[long_window.len() / 2] ^= 1;
     let false_proof = zstd::encode_all(&example("illegal-move.txt")[..], 3).unwrap();
     let gzip = b"\x1f\x8b\x08\0".to_vec();
-    let later = b"kauri-certificate 2\n".to_vec();
+    let later = b"kauri-certificate 3\n".to_vec();
 
     let dir = tempfile::tempdir().unwrap();
     for (bytes, code) in [(proof, 0), (long_window, 0), (false_proof, 1), (gzip, 2), (later, 2), (flipped, 3)] {

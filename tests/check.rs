@@ -249,7 +249,8 @@ fn an_annotated_record_reads_back_and_annotates_to_itself() {
     for text in [
         "?? {kauri: blunder, turns a win",
         "?! {kauri: inaccuracy",
-        "f! D {kept}",
+        "f! {kauri: may cost about",
+        "D {kept}",
         "Club night",
         "and so on",
         "(+3)",

@@ -1,18 +1,18 @@
 //! The prover against tables it cannot see, and its limits.
 
 mod common;
+#[path = "common/small_game.rs"]
+mod small;
 
 use common::{data, json_lines, kauri, run, tables};
-use kauri_rules::Board;
 use kauri_solver::{Analysis, Limits, Outcome, Position, Side, Solver, SolverOptions, Source, TableError, Tables};
+use small::{SMALL_COWRIES, SMALL_SEEDS, in_sight, random_position, small_game};
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// The nodes for each of many positions. Only a search that spends them all may cut its line short.
 const BUDGET: u64 = 50_000;
-const SMALL_COWRIES: u8 = 4;
-const SMALL_SEEDS: u8 = 4;
 
 fn solver(tables: Tables, threads: usize, hash_bytes: usize) -> Solver {
     Solver::new(
@@ -28,37 +28,6 @@ fn fresh() -> Solver {
 
 fn nodes(most: u64, position_only: bool) -> Limits {
     Limits::default().with_nodes(most).with_position_only(position_only)
-}
-
-/// The tables of a reduced game, where positions repeat and players pass far more than in the full one.
-fn small_game() -> &'static Tables {
-    static TABLES: OnceLock<Tables> = OnceLock::new();
-    TABLES.get_or_init(|| {
-        let dir = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("prover-tables");
-        let _ = std::fs::remove_dir_all(&dir);
-        let size = [format!("--seeds={SMALL_SEEDS}"), format!("--cowries={SMALL_COWRIES}")];
-        run(kauri().arg("build").args(size).arg("--tables").arg(&dir), "").exits(0);
-        Tables::open(dir).unwrap()
-    })
-}
-
-/// An undecided position of a 60-seed game.
-fn random_position(rng: &mut fastrand::Rng, cowries: u8, seeds: std::ops::RangeInclusive<u8>) -> Position {
-    loop {
-        let seeds = rng.u8(seeds.clone());
-        let mut scatter = |count: u8| {
-            let mut pits = [0; 12];
-            (0..count).for_each(|_| pits[rng.usize(..12)] += 1);
-            pits
-        };
-        let board = Board::new(scatter(seeds), scatter(cowries));
-        let south = 30 - rng.u8(..=seeds);
-        let position =
-            Position::from_board(board, [south, 60 - seeds - south], [Side::South, Side::North][rng.usize(..2)]);
-        if position.winner().is_none() {
-            return position;
-        }
-    }
 }
 
 fn winner(position: &Position, outcome: Outcome) -> Side {
@@ -123,17 +92,6 @@ fn proofs_hold_with_many_threads_in_a_tiny_hash_table() {
     let mut rng = fastrand::Rng::with_seed(2);
     let positions = (0..1500).map(|_| random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS));
     assert!(check_proofs(&mut solver(Tables::none(), 4, 0), small_game(), positions, &nodes(BUDGET, false)) > 1400);
-}
-
-/// A copy of the reduced game's tables up to `seeds`, which hides the larger ones.
-fn in_sight(seeds: u8) -> tempfile::TempDir {
-    let dir = tempfile::tempdir().unwrap();
-    for name in
-        (0..=seeds).flat_map(|s| ["values", "distances"].map(|kind| format!("c{SMALL_COWRIES:02}-s{s:02}.{kind}")))
-    {
-        std::fs::copy(small_game().dir().join(&name), dir.path().join(&name)).unwrap();
-    }
-    dir
 }
 
 #[test]
@@ -367,43 +325,6 @@ fn cheap_moves_are_reported_while_the_position_is_unproved() {
     let analysis = solver(Tables::none(), 1, 32 << 20).analyse(&Position::START, &nodes(4_000_000, false)).unwrap();
     let last = &analysis.moves[5];
     assert_eq!((analysis.outcome, last.played.letter(), last.outcome), (None, 'f', Some(Outcome::Loss)));
-}
-
-#[test]
-fn bounds_on_the_net_hold_the_hidden_value_and_mostly_meet() {
-    let dir = in_sight(1);
-    let mut rng = fastrand::Rng::with_seed(9);
-    let mut exact = 0;
-    let mut solver = solver(Tables::open(dir.path()).unwrap(), 1, 1 << 20);
-    for round in 0..900 {
-        let position = random_position(&mut rng, SMALL_COWRIES, 0..=SMALL_SEEDS);
-        // An odd number of seeds in all, and a game that is decided, have margins too.
-        let stores = [[position.store(Side::South), position.store(Side::North)], [1, 0], [9, 0]][round % 3];
-        let position = Position::from_board(position.board(), stores, position.to_move());
-        let budget = [0, 30, BUDGET][round / 3 % 3];
-        let (low, high) =
-            solver.analyse(&position, &nodes(budget, false).with_margin(true)).unwrap().net_bounds.unwrap();
-        assert!(
-            (low..=high).contains(&small_game().value(&position).unwrap().unwrap().net),
-            "{position}: {low} to {high}"
-        );
-        exact += usize::from(budget == BUDGET && low == high);
-    }
-    assert!(exact > 290, "{exact} of 300");
-}
-
-#[test]
-fn the_margin_is_in_the_answer_only_when_asked_for() {
-    let args =
-        ["query", "0:1,0:1,0:0,0:0,0:2,0:1/0:1,2:0,0:0,0:1,0:3,0:2 29-29 s", "--time", "600", "--nodes", "3000000"];
-    let [plain, asked, unsearched] = [&["--json"][..], &["--json", "--margin"], &["--json", "--margin", "--nodes=0"]]
-        .map(|flags| {
-            run(kauri().args(&args[..if flags.len() == 3 { 4 } else { 6 }]).args(flags), "").exits(0).json().remove(0)
-        });
-    assert!(plain.get("net_low").is_none() && plain["net"].is_null());
-    assert_eq!([&asked["net_low"], &asked["net_high"], &asked["net"]], [2, 2, 2]);
-    assert!(unsearched["net_high"] == 2 && (unsearched["net_low"] == 2) == (unsearched["net"] == 2));
-    assert!(run(kauri().args(args).arg("--margin"), "").stdout.contains("South's net is +2 (proved): 31–29"));
 }
 
 #[test]

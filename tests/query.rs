@@ -5,6 +5,7 @@ mod common;
 use common::{Run, data, json_lines, kauri, run, tables};
 use kauri_solver::{Move, Outcome, Position, Tables};
 use serde_json::{Value, json};
+use std::cmp::Reverse;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -48,11 +49,18 @@ fn check_answers(dir: &Path) {
         for m in expected_moves {
             assert_eq!(moves.iter().find(|own| own["move"] == m["move"]).map(worth), Some(worth(m)), "{expected}");
         }
-        // A move that keeps the value stands lower only for a quicker win, or because it loses sooner.
+        // A move that keeps the value stands lower only for a quicker win, because it loses sooner, or because it is
+        // easier to answer.
         let loses_soon = |m: &Value| m["outcome"] == "loss" && !m["within"].is_null();
         let is_excused =
             answer["quickest"] == true || moves.iter().filter(|m| worth(m) == worth(answer)).all(loses_soon);
-        assert!(moves.first().is_none_or(|best| worth(best) == worth(answer) || is_excused), "{answer}");
+        let is_harder_to_answer = |best: &Value| {
+            let ease = |m: &Value| (m["winning_replies"].as_u64().unwrap_or(7), Reverse(m["replies"].as_u64()));
+            let mut longest = moves.iter().filter(|m| worth(m) == worth(answer) && !loses_soon(m));
+            worth(best)[..3] == worth(answer)[..3] && longest.all(|m| ease(best) < ease(m))
+        };
+        let is_right = |best: &Value| worth(best) == worth(answer) || is_excused || is_harder_to_answer(best);
+        assert!(moves.first().is_none_or(is_right), "{answer}");
 
         let position = position_of(answer);
         let line: String = answer["line"].as_array().unwrap().iter().map(|m| m.as_str().unwrap()).collect();
@@ -131,7 +139,7 @@ fn people_get_the_board_the_score_the_moves_and_the_line() {
     }
     let rows = text.lines().skip_while(|line| !line.contains("Move")).skip(1).take(3);
     let rows: Vec<String> = rows.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(rows, ["b win 30–30 0 win 11", "e win 30–30 0 win 11", "a loss 30–30 0 loss 38"]);
+    assert_eq!(rows, ["b win 30–30 0 win 11", "e win 30–30 0 win 11", "a loss 30–30 0 loss 38 1 of 3"]);
     assert!(!text.contains('\x1b'));
 }
 

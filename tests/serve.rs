@@ -370,7 +370,10 @@ fn puzzles_have_one_winning_move_at_their_level() {
         assert!(plies.contains(&puzzle["within"].as_u64().unwrap()), "{puzzle}");
     }
     // The first sample of this seed runs dry.
-    assert_eq!(server.get("/api/puzzle?level=easy&seed=113").json()["outcome"], "win");
+    for seed in 1..6 {
+        let easy = server.get(&format!("/api/puzzle?level=easy&seed={seed}")).json();
+        assert!(easy["position"].as_str().unwrap().parse::<kauri_solver::Position>().unwrap().seeds_on_board() > 5);
+    }
     server.get("/api/puzzle?level=fiendish").refuses(400, "easy, medium or hard");
 }
 
@@ -416,13 +419,13 @@ fn a_tree_of_moves_is_written_as_a_record() {
     let server = serve(&[]);
     let moves = json!([
         {"parent": null, "move": "f"},
-        {"parent": 0, "move": "D", "verdict": "blunder", "comments": ["a {b}\n c"]},
-        {"parent": 0, "move": "B", "mark": "!", "glyphs": ["$14"]},
+        {"parent": 0, "move": "D", "mark": "??", "comments": ["a {b}\n c"]},
+        {"parent": 0, "move": "B", "mark": "!", "glyphs": ["$14"], "preface": ["Or"]},
     ]);
     let tree = json!({"start": "start", "title": "Club", "moves": moves});
     assert_eq!(
         server.post("/api/write", tree.to_string()).body,
-        "[Event \"Club\"]\n1. f D?? {a (b) c} (1... B! $14)\n"
+        "[Event \"Club\"]\n1. f D?? {a &#123;b&#125; c} ({Or} 1... B! $14)\n"
     );
     for (field, value, cause) in [
         ("moves", json!([{"parent": 0, "move": "f"}]), "moves[0]: the parent"),

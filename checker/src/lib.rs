@@ -59,12 +59,7 @@ type Proved = HashMap<u128, i8, Keyed>;
 /// Checks one claim, given what earlier claims prove for its side. Returns the size of its walk.
 ///
 /// `met` has an empty set for each pair of stores: small sets stay in the processor's cache.
-fn walk(
-    text: &mut Reader<impl BufRead>,
-    claim: Claim,
-    proved: &Proved,
-    met: &mut [Set],
-) -> Result<u64, Error> {
+fn walk(text: &mut Reader<impl BufRead>, claim: Claim, proved: &Proved, met: &mut [Set]) -> Result<u64, Error> {
     // A position that has been met is finished, unless it is on the path from the root.
     let mut path = Set::default();
     let mut size = 0;

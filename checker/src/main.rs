@@ -14,7 +14,8 @@ fn main() -> ExitCode {
     let (_, code) = match verdict {
         Ok(Theorem { position, winner, net, claims, positions }) => {
             let winner = winner.map_or("of".to_owned(), |winner| format!("{winner} wins"));
-            let net = net.map_or(String::new(), |net| format!(", the mover's net is from {:+} to {:+}", net.low, net.high));
+            let net =
+                net.map_or(String::new(), |net| format!(", the mover's net is from {:+} to {:+}", net.low, net.high));
             (writeln!(io::stdout(), "valid: {winner} {position}{net} ({claims} claims, {positions} positions)"), 0)
         }
         Err(invalid @ Error::Invalid { .. }) => (writeln!(io::stdout(), "invalid: {invalid}"), 1),

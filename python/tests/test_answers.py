@@ -96,6 +96,25 @@ def test_the_net_is_an_exact_margin_too():
     assert analysis.net == analysis.net_low == analysis.net_high == 2
 
 
+def test_every_move_has_a_cost():
+    solver = kauri.Solver(kauri.Tables.none(), book=False, hash_bytes=16 << 20)
+    worst = solver.analyse("start", time=0, margin=True).moves[-1]
+    assert worst.cost_low == 0 < worst.cost_estimate < worst.cost_high
+    assert solver.analyse("start", time=0).moves[0].cost_low is None
+    (game,) = solver.check("1. f", time=0)
+    assert game.moves[0].cost_estimate == game.costs.south.mean_estimated > 4
+
+
+def test_an_opponent_is_a_seeded_policy():
+    one, twin = kauri.Opponent(2, seed=5), pickle.loads(pickle.dumps(kauri.Opponent(2, seed=5)))
+    assert [one("start") for _ in range(9)] == [twin("start") for _ in range(9)]
+    solver = kauri.Solver(kauri.Tables.none(), hash_bytes=16 << 20)
+    audit = solver.audit(kauri.Opponent(6), count=10, against=kauri.Opponent(1), nodes=5000)
+    assert audit.engines[0].kept > audit.engines[1].kept
+    with pytest.raises(ValueError, match="level must be from 1 to 6"):
+        kauri.Opponent(7)
+
+
 def test_nodes_lift_the_default_time_but_not_a_given_one():
     solver = kauri.Solver(kauri.Tables.none(), book=False, threads=1, hash_bytes=64 << 20)
     assert solver.analyse("start", nodes=6_000_000).search.nodes >= 6_000_000

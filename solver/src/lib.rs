@@ -9,7 +9,10 @@ mod solver;
 mod tables;
 mod work;
 
-pub use kauri_analysis::{Analysis, Bounded, Centiseeds, Estimate, Horizon, Level, Limits, MoveAnalysis, Opponent, Replies, SearchStats, SolverOptions, Source};
+pub use kauri_analysis::{
+    Analysis, Bounded, Centiseeds, Estimate, Horizon, Level, Limits, MoveAnalysis, Opponent, Replies, SearchStats,
+    SolverOptions, Source,
+};
 pub use kauri_grading::{Costs, Grade, Grading, HiddenBlunder, MoveCost, Verdict};
 pub use kauri_records::{
     Game, ListError, Listed, Note, NoteKind, Ply, PositionList, RecordError, Records, Variation, Warning,

@@ -3,7 +3,7 @@
 use crate::machine::Machine;
 use crate::tables::Tables;
 use kauri_analysis::{Analysis, Limits, SolverOptions};
-use kauri_rules::Position;
+use kauri_rules::{Position, Side};
 use kauri_solving::{Journal, Journals, SolveError, SolveProgress, Solving, Stall, Topic, WritingProgress};
 use std::fs::{File, TryLockError};
 use std::io::{Seek, SeekFrom, Write};
@@ -24,14 +24,18 @@ use std::sync::Arc;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
-pub struct Work(Solving);
+pub struct Work {
+    solving: Solving,
+    /// The directory, until its files for margins are first needed.
+    dir_for_margins: Option<PathBuf>,
+}
 
 impl Work {
     /// Work that is kept in memory only. The hash tables of all threads together have `options.hash_bytes`.
     ///
     /// With `options.book`, the book's moves and results spare the search for them.
     pub fn new(tables: Arc<Tables>, options: &SolverOptions) -> Work {
-        Work(Solving::new(Machine::with(tables), options))
+        Work { solving: Solving::new(Machine::with(tables), options), dir_for_margins: None }
     }
 
     /// Work that goes on from the files in `dir`, and adds the result of each job to them.
@@ -39,16 +43,17 @@ impl Work {
         let dir = dir.as_ref();
         std::fs::create_dir_all(dir).map_err(SolveError::using(dir))?;
         let mut work = Work::new(tables, options);
-        let winners = Journals {
-            proved: work.open_journal(dir.join("proved.txt"), Topic::Winners)?,
-            open: work.open_journal(dir.join("open.txt"), Topic::Winners)?,
-        };
-        let margins = Journals {
-            proved: work.open_journal(dir.join("margin-proved.txt"), Topic::Margins)?,
-            open: work.open_journal(dir.join("margin-open.txt"), Topic::Margins)?,
-        };
-        work.0.keep_in(winners, margins);
+        work.open_journals(dir, Topic::Winners)?;
+        work.dir_for_margins = Some(dir.to_owned());
         Ok(work)
+    }
+
+    fn open_journals(&mut self, dir: &Path, topic: Topic) -> Result<(), SolveError> {
+        let prefix = if topic == Topic::Margins { "margin-" } else { "" };
+        let proved = self.open_journal(dir.join(format!("{prefix}proved.txt")), topic)?;
+        let open = self.open_journal(dir.join(format!("{prefix}open.txt")), topic)?;
+        self.solving.keep_in(topic, Journals { proved, open });
+        Ok(())
     }
 
     /// Opens or creates a file, locks it, and takes in its findings.
@@ -62,7 +67,7 @@ impl Work {
             Err(TryLockError::Error(error)) => return Err(failed(error)),
             Ok(()) => {}
         }
-        let contents = self.0.read(&path, &file)?;
+        let contents = self.solving.read(&path, &file)?;
         if file.metadata().map_err(&failed)?.len() > contents.whole_bytes {
             file.set_len(contents.whole_bytes).map_err(&failed)?;
         }
@@ -76,9 +81,9 @@ impl Work {
         let mut work = Work::new(Tables::none().into(), &SolverOptions::default());
         let mut contents = Vec::new();
         for path in files.iter().map(AsRef::as_ref) {
-            contents.push(work.0.read(path, File::open(path).map_err(SolveError::using(path))?)?);
+            contents.push(work.solving.read(path, File::open(path).map_err(SolveError::using(path))?)?);
         }
-        Ok(work.0.into_book(&contents))
+        Ok(work.solving.into_book(&contents))
     }
 
     /// Works until the position is proved, or `limits.time` or `limits.stop` ends it. `progress` follows each job.
@@ -92,12 +97,21 @@ impl Work {
         limits: &Limits,
         progress: &mut (dyn FnMut(SolveProgress) + Send),
     ) -> Result<Analysis, SolveError> {
-        self.0.solve(position, limits, progress)
+        if let Some(dir) = self.dir_for_margins.clone().filter(|_| limits.margin) {
+            self.open_journals(&dir, Topic::Margins)?;
+            self.dir_for_margins = None;
+        }
+        self.solving.solve(position, limits, progress)
+    }
+
+    /// Who wins a position, if the work so far has proved it.
+    pub fn winner(&self, position: &Position) -> Option<Side> {
+        self.solving.winner(position)
     }
 
     /// The search that the limits ended in the last call of [`solve`](Self::solve), if the position was not proved.
     pub fn stall(&self) -> Option<Stall> {
-        self.0.stall()
+        self.solving.stall()
     }
 
     /// Writes the certificate of a position that [`solve`](Self::solve) has proved. Beyond the tables, that takes about
@@ -122,6 +136,6 @@ impl Work {
         out: impl Write,
         progress: &mut dyn FnMut(WritingProgress),
     ) -> Result<(), SolveError> {
-        self.0.write_certificate(position, limits, out, progress)
+        self.solving.write_certificate(position, limits, out, progress)
     }
 }

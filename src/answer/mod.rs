@@ -53,7 +53,11 @@ pub fn progress(analysis: &Analysis) -> String {
         (None, None) => "searching".to_owned(),
     };
     let net = analysis.net_bounds.map_or(String::new(), |(low, high)| format!("; net {low:+} to {high:+}"));
-    format!("{state}{net}; {proved}/{} moves proved; {}", analysis.moves.len(), effort(analysis.search.unwrap_or_default()))
+    format!(
+        "{state}{net}; {proved}/{} moves proved; {}",
+        analysis.moves.len(),
+        effort(analysis.search.unwrap_or_default())
+    )
 }
 
 fn unknown(analysis: &Analysis) -> Vec<String> {
@@ -97,7 +101,9 @@ fn by_table(analysis: &Analysis, winner: Side, value: Value) -> Vec<String> {
     }
     if let Some(within) = analysis.within.map(plies) {
         lines.push(format!("{winner} can end the game within {within}, whatever {} plays.", winner.opponent()));
-    } else if let Some(distance) = analysis.distance.filter(|_| keeps_value.is_none() && first.distance == analysis.distance) {
+    } else if let Some(distance) =
+        analysis.distance.filter(|_| keeps_value.is_none() && first.distance == analysis.distance)
+    {
         let event = if position.seeds_on_board() == 0 { "The game ends" } else { "The next seed leaves the board" };
         lines.push(format!("{event} in {}.", plies(distance)));
     }
@@ -165,7 +171,8 @@ fn margin(analysis: &Analysis) -> Vec<String> {
     let [least, most] = [low, high].map(|net| final_stores(&analysis.position, net));
     let basis = match analysis.source {
         Source::Work => "as the work directory has it",
-        _ => "by search",
+        Source::Book => "it rests on search",
+        _ => "proved by search",
     };
     let mut lines = vec![match low == high {
         true => format!("{mover}'s net is {low:+} ({basis}): {least} after the last seed."),

@@ -21,7 +21,7 @@ impl Column {
 }
 
 fn proved_net(m: &MoveAnalysis) -> Option<i8> {
-    m.value.map(|value| value.net).or(m.net?.exact())
+    m.value.map(|value| value.net).or_else(|| m.net?.exact())
 }
 
 fn within(m: &MoveAnalysis) -> Option<String> {

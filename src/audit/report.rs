@@ -11,11 +11,9 @@ pub fn rows(out: &mut impl Write, trial: &Trial) -> io::Result<()> {
     writeln!(out, "{STRONG}{:58} Winning  {players}{STRONG:#}", "Position")?;
     for row in &trial.rows {
         let verdict = |outcome: Outcome| if outcome == Outcome::Win { "kept" } else { "thrown" };
-        let played = row
-            .played
-            .iter()
-            .zip(&row.costs)
-            .map(|(&(played, outcome), &seeds)| format!("{played} {:10} {:>5}  ", outcome.map_or("not judged", verdict), cost(seeds)));
+        let played = row.played.iter().zip(&row.costs).map(|(&(played, outcome), &seeds)| {
+            format!("{played} {:10} {:>5}  ", outcome.map_or("not judged", verdict), cost(seeds))
+        });
         let winning: String = row.winning.iter().map(|winning| winning.letter()).collect();
         writeln!(out, "{:58} {winning:8} {}", row.position.to_string(), played.collect::<String>().trim_end())?;
     }

@@ -81,7 +81,9 @@ impl Settings {
 
     pub fn set(&mut self, name: &str, value: &str) -> Result<Change, String> {
         match name {
-            "hash" => self.solver.hash_bytes = usize::try_from(spin(name, value, HASH_MIB)? << 20).unwrap_or(usize::MAX),
+            "hash" => {
+                self.solver.hash_bytes = usize::try_from(spin(name, value, HASH_MIB)? << 20).unwrap_or(usize::MAX)
+            }
             "threads" => self.solver.threads = spin(name, value, THREADS)? as usize,
             "unpack" => self.unpack = spin(name, value, UNPACK_SEEDS)? as u8,
             "book" => self.solver.book = value.to_lowercase().parse().map_err(|_| "book must be true or false")?,

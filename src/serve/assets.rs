@@ -20,6 +20,7 @@ pub fn find(path: &str) -> Option<Reply> {
         "css" => "text/css; charset=utf-8",
         "svg" => "image/svg+xml",
         "js" => "text/javascript; charset=utf-8",
+        "txt" => reply::TEXT,
         _ => return None,
     };
     Some(reply::whole(content_type, Page::get(name)?.data.into_owned()))

@@ -4,6 +4,7 @@ import globals from "globals";
 const markup = "Text enters the page as text nodes only; build elements with dom.js.";
 
 export default [
+  { ignores: ["web/page/vendor"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },

@@ -1,17 +1,19 @@
 // What is known of the position on the board, and the search that finds out more.
 
-import { certificate, limits, lookUp, search } from "./api.js";
-import { button, byId, compact, html, keepingFocus, plural, refill, report, saveAs, typed } from "./dom.js";
+import { limits, lookUp, measure } from "./api.js";
+import { offerCertificate } from "./certificate.js";
+import { button, byId, compact, html, keepingFocus, plural, refill, report, typed } from "./dom.js";
 import { atTip, enginesTurn } from "./opponent.js";
-import { LETTERS, captureNote, owner } from "./position.js";
+import { LETTERS, owner, sum } from "./position.js";
 import { reviewing } from "./review.js";
-import { board, settled, showsGame, sow } from "./game-board.js";
+import { board, keys, settled, showsGame, sow, sowNow, takesMove } from "./game-board.js";
 import { enqueue, extend, onChange, state, update } from "./state.js";
 import { setting } from "./storage.js";
+import { hidesAnswers } from "./training.js";
 import { result } from "./captions.js";
-import { details, tag, verdict } from "./verdict.js";
+import { details, marginWords, tag, verdict } from "./verdict.js";
 
-/** @import { Query as Answer } from "../types.js" */
+/** @import { Answer, Move } from "./api.js" */
 /** An answer, the seconds last granted to its search, and by move the reply that the book has. */
 /** @typedef {{answer: Answer, budget: number, book?: Map<string, string>}} Entry */
 
@@ -29,13 +31,12 @@ let maxTime = 0;
 
 const hints = setting(typed("hints", HTMLInputElement));
 const lineBox = typed("best", HTMLDetailsElement);
-let download = new AbortController();
 
-const wanted = () =>
-  showsGame() &&
-  (state.view === "play"
-    ? hints.checked && !enginesTurn()
-    : state.view !== "puzzles" || (atTip() && !!state.node.winner));
+function wanted() {
+  if (!showsGame() || hidesAnswers()) return false;
+  if (state.view === "play") return hints.checked && !enginesTurn();
+  return state.view !== "puzzles" || (atTip() && !!state.node.winner);
+}
 
 /** The best line costs far more than the rest of an answer, so it is asked for only while it is shown. */
 const showsLine = () => lineBox.open && state.view !== "play";
@@ -47,8 +48,8 @@ const showsLine = () => lineBox.open && state.view !== "play";
  */
 function follow(line, shown) {
   const { game, node } = state;
-  enqueue(async () => {
-    const end = await extend(game, node, line.join(""));
+  enqueue(async (signal) => {
+    const end = await extend(game, node, line.join(""), signal);
     if (state.node === node) update({ node: end.path[node.ply + shown] });
   });
 }
@@ -56,11 +57,18 @@ function follow(line, shown) {
 /** @param {Answer} answer */
 const provedMoves = (answer) => answer.moves.filter((move) => move.outcome !== "unknown").length;
 
+/**
+ * How far the bounds of its moves are from meeting.
+ * @param {Answer} answer
+ */
+const slack = (answer) => sum(answer.moves.map((move) => move.net_high - move.net_low));
+
 /** @param {Answer} answer */
 const searchable = (answer) =>
   !state.node.winner &&
   (answer.outcome === "unknown" ||
     provedMoves(answer) < answer.moves.length ||
+    slack(answer) > 0 ||
     (answer.line_cut_short && answer.source !== "table"));
 
 /** @param {Entry} entry */
@@ -74,10 +82,8 @@ function drawSearch(entry) {
   byId("search").hidden = !searching && !searchable(answer);
   bar.style.visibility = searching ? "" : "hidden";
   bar.value = searching && effort ? effort.seconds / budget : 0;
-  const reach =
-    answer.outcome === "unknown"
-      ? `Depth ${effort?.depth}`
-      : `${provedMoves(answer)} of ${answer.moves.length} moves proved`;
+  const proved = `${provedMoves(answer)} of ${answer.moves.length} moves proved`;
+  const reach = answer.outcome === "unknown" ? `Depth ${effort?.depth}` : proved;
   const spent = effort && `${reach}\n${compact(effort.nodes)} nodes in ${effort.seconds.toFixed(1)} s`;
   byId("search-text").textContent = spent ?? (searching ? "Searching…" : "");
   byId("stop").hidden = !searching;
@@ -85,31 +91,36 @@ function drawSearch(entry) {
   refill(byId("extend"), `${searching ? "Extend to" : "Search"} ${nextBudget(entry)} s`);
 }
 
+/**
+ * A move's row, which is a button only where the move can be made.
+ * @param {Entry} entry
+ * @param {Move} move
+ */
+function row({ answer, book }, move) {
+  const { kind, text } = tag(answer, move);
+  const notes = html("span", { class: "aside" }, book?.get(move.move) ?? details(move));
+  const cells = [
+    html("b", {}, move.move),
+    html("span", { class: `tag ${kind}` }, text),
+    html("span", {}, ...marginWords(answer, move), notes),
+  ];
+  // The second click of a double click lands on the row of another position.
+  const play = (/** @type {MouseEvent} */ event) => event.detail < 2 && sow(move.move);
+  return html("li", {}, takesMove() ? button({ "data-key": move.move }, play, ...cells) : html("div", {}, ...cells));
+}
+
 /** @param {Entry} entry */
 function drawAnswer(entry) {
-  const { answer, book } = entry;
+  const { answer } = entry;
   byId("analysis").removeAttribute("aria-busy");
   byId("verdict").classList.toggle("proved", answer.outcome !== "unknown");
   byId("verdict").setAttribute("aria-busy", String(searching));
   refill(byId("verdict"), ...verdict(answer, result(state.node)));
-  board.label(new Map(answer.moves.map((move) => [move.move, tag(answer, move)])));
-  const rows = answer.moves.map((move) => {
-    const { kind, text } = tag(answer, move);
-    const [score, far] = details(answer, move);
-    const cells = [
-      html("b", {}, move.move),
-      html("span", { class: `tag ${kind}` }, text),
-      html("span", {}, book?.get(move.move) ?? score),
-      html("span", { class: "aside" }, `${captureNote(move)} ${far}`),
-    ];
-    return html(
-      "li",
-      {},
-      button({ "data-key": move.move }, () => sow(move.move), ...cells),
-    );
-  });
-  refill(byId("moves"), ...rows);
+  const moves = state.node.winner && !takesMove() ? [] : answer.moves;
+  board.label(new Map(moves.map((move) => [move.move, tag(answer, move)])));
+  refill(byId("moves"), ...moves.map((move) => row(entry, move)));
   lineBox.hidden = answer.outcome === "unknown" || !!state.node.winner || state.view === "play";
+  lineBox.hidden ||= showsLine() && answer.line.length === 0;
   const cutShort = answer.line_cut_short ? ", cut short" : "";
   byId("line-length").textContent = answer.line[0] ? `· ${plural(answer.line.length, "ply", "plies")}${cutShort}` : "";
   const line = answer.line.map((move, at) =>
@@ -120,7 +131,8 @@ function drawAnswer(entry) {
     ),
   );
   refill(byId("line"), ...line);
-  byId("proof").hidden = answer.outcome === "unknown" || !!state.node.winner || state.game.reduced;
+  const hasProof = answer.outcome !== "unknown" && !state.node.winner && !state.game.reduced;
+  offerCertificate(hasProof && state.view !== "play" ? answer.position : "");
   drawSearch(entry);
 }
 
@@ -137,11 +149,8 @@ async function readBook(entry, signal) {
   const next = await Promise.all(moves.map(({ position }) => lookUp(position, false, false, signal)));
   const notes = next.map(({ source, outcome, moves: replies }) => {
     const winning = replies.filter((reply) => reply.outcome === "win").map((reply) => reply.move);
-    return source === "book"
-      ? outcome === "win"
-        ? `book: ${winning.join(" or ")} wins`
-        : "book: all replies lose"
-      : "";
+    if (source !== "book") return "";
+    return outcome === "win" ? `book: ${winning.join(" or ")} wins` : "book: all replies lose";
   });
   entry.book = new Map(moves.flatMap(({ move }, at) => (notes[at] ? [[move, notes[at]]] : [])));
   draw(entry);
@@ -164,20 +173,23 @@ function begin(task) {
  * @param {AbortSignal} signal
  */
 async function deepen(entry, signal) {
-  const [earlier, budget] = [entry.budget, nextBudget(entry)];
+  const earlier = entry.budget;
+  const budget = nextBudget(entry);
   /** @param {Answer} answer */
   const take = (answer) => {
     // A new search starts from nothing, but what an earlier one proved stays true.
     const { outcome } = entry.answer;
-    const behind =
-      provedMoves(answer) < provedMoves(entry.answer) || (outcome !== "unknown" && outcome !== answer.outcome);
+    const lacksOutcome = outcome !== "unknown" && outcome !== answer.outcome;
+    const gain = provedMoves(answer) - provedMoves(entry.answer);
+    const behind = lacksOutcome || gain < 0 || (gain === 0 && slack(answer) > slack(entry.answer));
     entry.answer = behind ? { ...entry.answer, search: answer.search } : answer;
     draw(entry);
   };
-  [entry.budget, searching] = [budget, true];
+  entry.budget = budget;
+  searching = true;
   draw(entry);
   try {
-    take(await search(entry.answer.position, state.game.reduced, { time: budget, line: showsLine() }, signal, take));
+    take(await measure(entry.answer.position, state.game.reduced, { time: budget, line: showsLine() }, signal, take));
   } catch (error) {
     if (!signal.aborted || known.get(subject) !== entry) entry.budget = earlier;
     throw error;
@@ -191,9 +203,7 @@ async function deepen(entry, signal) {
 
 /** @param {AbortSignal} signal */
 async function analyse(signal) {
-  const { max_time, max_certificate_bytes } = await limits();
-  maxTime = max_time;
-  byId("proof-size").textContent = `A certificate of up to ${max_certificate_bytes / 2 ** 20} MiB, for kauri verify`;
+  maxTime = (await limits(signal)).max_time;
   signal.throwIfAborted();
   const entry = known.get(subject) ?? {
     answer: await lookUp(state.node.position, state.game.reduced, showsLine(), signal),
@@ -208,37 +218,25 @@ async function analyse(signal) {
   if (entry.budget === 0 && maxTime > 0 && !reviewing() && searchable(entry.answer)) await deepen(entry, signal);
 }
 
-/** @param {boolean} isBusy */
-function showDownload(isBusy) {
-  byId("certify").textContent = isBusy ? "Writing the proof… Cancel" : "Download the proof";
-  byId("certify").onclick = isBusy ? () => download.abort() : certify;
-}
-
-async function certify() {
-  const { signal } = (download = new AbortController());
-  showDownload(true);
-  report("proof-error");
-  await certificate(state.node.position, signal).then(
-    (text) => saveAs("kauri-proof.txt", text),
-    (error) => report("proof-error", error),
-  );
-  if (download.signal === signal) showDownload(false);
-}
-
 function refresh() {
   const next = wanted() ? `${state.node.position} ${showsLine()}` : "";
-  if (next === subject) return;
-  if (subject.split(" ", 3).join() !== next.split(" ", 3).join()) {
-    download.abort();
-    showDownload(false);
-    report("proof-error");
-  }
+  const entry = known.get(next);
+  if (next === subject) return entry && !byId("analysis").hasAttribute("aria-busy") && draw(entry);
+  if (!next.startsWith(subject.split(" ", 3).join(" "))) offerCertificate("");
   subject = next;
   board.label(new Map());
   byId("analysis").hidden = !subject;
   // The panel is about the last position until the answer comes.
   byId("analysis").setAttribute("aria-busy", "true");
   begin(subject ? analyse : async () => {});
+}
+
+/** @param {AbortSignal} signal */
+async function playBest(signal) {
+  const { node, game } = state;
+  if (!wanted() || !takesMove()) return;
+  const { moves } = known.get(subject)?.answer ?? (await lookUp(node.position, game.reduced, false, signal));
+  if (moves[0] && state.node === node) await sowNow(moves[0].move, signal);
 }
 
 /** @param {(entry: Entry, signal: AbortSignal) => unknown} action */
@@ -250,6 +248,8 @@ const withEntry = (action) => () =>
 
 onChange(refresh);
 hints.onchange = lineBox.ontoggle = refresh;
+keys.p = () => enqueue(playBest);
+byId("search-retry").onclick = () => begin(analyse);
 byId("extend").onclick = withEntry(deepen);
 byId("stop").onclick = withEntry((entry) => {
   draw(entry);

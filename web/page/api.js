@@ -1,71 +1,42 @@
 // The server's API, as docs/http.md describes it.
 
-/** @import { Check, GameRecord, GameTree, GradedLine, Limits, Query as Answer, Replay, Table } from "../types.js" */
-/** @typedef {Record<string, string | number | boolean>} Fields */
+import { Unavailable, onConnection, request } from "./connection.js";
 
-const RETRY_MS = 700;
+/** @import { Check, Cost, Forecast, GameRecord, GameTree, GradedLine, Limits, Net } from "../types.js" */
+/** @import { Query, QueryMove, Replay, Step, Table } from "../types.js" */
+/** @import { Fields, Options } from "./connection.js" */
+/** The page asks every query for its margins. */
+/** @typedef {QueryMove & Net & Cost} Move */
+/** @typedef {Omit<Query, "moves"> & Net & {moves: Move[]}} Answer */
 
-/** The server is gone or busy, and may be back in a moment. */
-class Unavailable extends Error {}
-
-/** @type {(isUp: boolean) => void} */
-let tell = () => {};
 /** @type {Limits | undefined} */
 let known;
+// A server that starts again may have other limits.
+onConnection(() => (known = undefined));
 
-/** @param {typeof tell} listener is told when the server stops answering, and when it answers */
-export const onConnection = (listener) => (tell = listener);
-
-/**
- * Asks until the server has given a whole answer or refused. No request changes anything, so each is safe to repeat.
- * @template T
- * @param {string} route
- * @param {Fields} fields
- * @param {RequestInit} init
- * @param {(response: Response) => Promise<T>} take
- * @returns {Promise<T>}
- */
-async function request(route, fields, init, take) {
-  const query = new URLSearchParams(Object.entries(fields).map(([name, value]) => [name, String(value)]));
-  for (;;) {
-    let status = 0;
-    try {
-      const response = await fetch(`api/${route}?${query}`, init);
-      // The last three are also what a proxy says of a server that is down.
-      if ([429, 502, 503, 504].includes((status = response.status))) throw new Unavailable();
-      tell(true);
-      if (response.ok) return await take(response);
-      throw new Error((await response.json().catch(() => ({}))).error ?? `the server replied ${status}`);
-    } catch (error) {
-      init.signal?.throwIfAborted();
-      // A broken connection is a TypeError, or in the middle of a reply in some browsers an AbortError.
-      if (![TypeError, DOMException, Unavailable].some((kind) => error instanceof kind)) throw error;
-      // A server that starts again may have other limits.
-      if (status !== 429) known = undefined;
-      tell(status === 429);
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
-  }
+/** @param {AsyncIterable<string>} pieces */
+async function whole(pieces) {
+  let text = "";
+  for await (const piece of pieces) text += piece;
+  return text;
 }
 
-/** @type {(route: string, fields?: Fields, init?: RequestInit) => Promise<any>} */
-const get = (route, fields = {}, init = {}) => request(route, fields, init, (response) => response.json());
+/** @type {(route: string, fields?: Fields, options?: Options) => Promise<any>} */
+const get = async (route, fields = {}, options = {}) => JSON.parse(await request(route, fields, options, whole));
 
 /**
  * Asks for a streamed reply. The server notices when its reader has gone, and stops the work.
  * @param {string} route
  * @param {Fields} fields
- * @param {RequestInit} init
+ * @param {Options} options
  * @param {(soFar: any) => void} progress
  * @returns {Promise<any>}
  */
-const follow = (route, fields, init, progress = () => {}) =>
-  request(route, { ...fields, progress: 1 }, init, async (response) => {
-    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+const follow = (route, fields, options, progress = () => {}) =>
+  request(route, { ...fields, progress: 1 }, options, async (pieces) => {
     let pending = "";
-    for (let chunk; (chunk = await reader?.read()) && !chunk.done;) {
-      init.signal?.throwIfAborted();
-      const lines = (pending + chunk.value).split("\n");
+    for await (const piece of pieces) {
+      const lines = (pending + piece).split("\n");
       pending = lines.pop() ?? "";
       for (const { error, done, answer } of lines.map((line) => JSON.parse(line))) {
         if (error) throw new Error(error);
@@ -78,12 +49,9 @@ const follow = (route, fields, init, progress = () => {}) =>
 
 /**
  * The position, and the one after each move.
- * @param {string} position
- * @param {string} moves
- * @param {boolean} reduced
- * @returns {Promise<Replay>}
+ * @type {(position: string, moves: string, reduced: boolean, signal?: AbortSignal) => Promise<Replay>}
  */
-export const replay = (position, moves, reduced) => get("replay", { position, moves, reduced });
+export const replay = (position, moves, reduced, signal) => get("replay", { position, moves, reduced }, { signal });
 
 /**
  * What the tables, the book and the rules say.
@@ -94,32 +62,49 @@ export const replay = (position, moves, reduced) => get("replay", { position, mo
  * @returns {Promise<Answer>}
  */
 export const lookUp = (position, reduced, line, signal) =>
-  get("query", { position, reduced, line, time: 0 }, { signal });
+  get("query", { position, reduced, line, margin: true, time: 0 }, { signal });
 
 /**
+ * A search for the winner, with no time spent on margins.
  * @param {string} position
  * @param {boolean} reduced
  * @param {{time: number, position_only?: boolean, line?: boolean}} fields
- * @param {AbortSignal} signal cancels the search on the server too
- * @param {(soFar: Answer) => void} progress
+ * @param {AbortSignal} [signal] cancels the search on the server too
+ * @returns {Promise<Query>}
+ */
+export const search = async (position, reduced, fields, signal) =>
+  follow("query", { position, reduced, ...fields, time: await allowed(fields.time, signal) }, { signal });
+
+/**
+ * A search for the margin of every move.
+ * @param {string} position
+ * @param {boolean} reduced
+ * @param {{time: number, line: boolean}} fields
+ * @param {AbortSignal} signal
+ * @param {(soFar: Answer) => void} [progress]
  * @returns {Promise<Answer>}
  */
-export const search = (position, reduced, fields, signal, progress = () => {}) =>
-  follow("query", { position, reduced, ...fields }, { signal }, progress);
+export const measure = async (position, reduced, { time, line }, signal, progress) =>
+  follow("query", { position, reduced, line, margin: true, time: await allowed(time, signal) }, { signal }, progress);
+
+/** @type {(position: string, reduced: boolean, level: string, signal: AbortSignal) => Promise<Step>} */
+export const weakMove = (position, reduced, level, signal) =>
+  get("move", { position, reduced, level, seed: randomSeed() }, { signal });
 
 /** @type {(record: Blob, reduced: boolean) => Promise<(GameRecord | {error: string})[]>} */
-export const read = (body, reduced) => get("read", { reduced }, { method: "POST", body });
+export const read = (body, reduced) => get("read", { reduced }, { body });
 
 /** @type {(tree: GameTree, reduced: boolean) => Promise<string>} */
-export const write = (tree, reduced) =>
-  request("write", { reduced }, { method: "POST", body: JSON.stringify(tree) }, (reply) => reply.text());
+export const write = (tree, reduced) => request("write", { reduced }, { body: JSON.stringify(tree) }, whole);
 
 /** @type {(line: GradedLine, fields: {reduced: boolean, ply?: number, time?: number}, signal?: AbortSignal) => Promise<Check>} */
-export const review = (line, fields, signal) =>
-  follow("review", fields, { method: "POST", body: JSON.stringify(line), signal });
+export const review = (line, fields, signal) => follow("review", fields, { body: JSON.stringify(line), signal });
 
-/** @type {(level: string, seed: number) => Promise<Answer>} */
-export const puzzle = (level, seed) => follow("puzzle", { level, seed }, {});
+/** @type {(level: string, signal: AbortSignal) => Promise<Query>} */
+export const puzzle = (level, signal) => follow("puzzle", { level, seed: randomSeed() }, { signal });
+
+/** @type {(position: string, signal: AbortSignal) => Promise<Forecast>} */
+export const forecast = (position, signal) => get("forecast", { position }, { signal });
 
 /** @type {(position: string, signal: AbortSignal) => Promise<Blob>} */
 export const certificate = async (position, signal) =>
@@ -128,5 +113,10 @@ export const certificate = async (position, signal) =>
 /** @returns {Promise<(Table | {error: string})[]>} */
 export const stats = () => get("stats", { partial: 1 });
 
-/** @returns {Promise<Limits>} */
-export const limits = async () => (known ??= /** @type {Limits} */ (await get("limits")));
+/** @type {(signal?: AbortSignal) => Promise<Limits>} */
+export const limits = async (signal) => (known ??= /** @type {Limits} */ (await get("limits", {}, { signal })));
+
+/** @type {(seconds: number, signal?: AbortSignal) => Promise<number>} */
+const allowed = async (seconds, signal) => Math.min(seconds, (await limits(signal)).max_time);
+
+const randomSeed = () => Math.floor(Math.random() * 2 ** 32);

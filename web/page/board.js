@@ -104,6 +104,11 @@ export class Board {
     }
   }
 
+  /** @param {string} letter the pit that is pointed out until the next picture */
+  pointAt(letter) {
+    this.places[LETTERS.indexOf(letter)].element.classList.add("hinted");
+  }
+
   /**
    * Draws a position at once, ending any animation.
    * @param {Position} position
@@ -117,6 +122,7 @@ export class Board {
     for (const place of this.places) {
       place.seeds = position.seeds[place.index];
       place.cowries = position.cowries[place.index] ?? 0;
+      place.element.classList.remove("hinted");
       place.element.classList.toggle("sown", place.index === sown);
       place.element.classList.toggle("to-move", place.index === STORE[position.mover]);
       place.draw();

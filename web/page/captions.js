@@ -3,7 +3,8 @@
 import { plural } from "./dom.js";
 import { NAME, STORE, opponent, parse, sum } from "./position.js";
 
-/** @import { Game, Node } from "./game.js" */
+/** @import { Game } from "./game.js" */
+/** @import { Node } from "./node.js" */
 
 /**
  * The result of a decided game, such as "South has won, 31–8".
@@ -49,8 +50,9 @@ export function caption(node, passed) {
 export function title(game) {
   const [south, north, date] = ["south", "north", "date"].map((name) => game.tag(name));
   const players = south && north && `${south} – ${north}${date ? `, ${date}` : ""}`;
-  const played = game.match && (game.match.puzzle ? "Puzzle" : `You as ${NAME[game.match.human]}`);
+  const given = [game.tag("event") || game.title, players].filter(Boolean).join(": ");
+  const played = game.puzzle ? "Puzzle" : game.match && `You as ${NAME[game.match.human]}`;
   const opening = game.main.slice(1, 7).map((node) => node.move);
-  const name = players || game.title || game.tag("event") || played || opening.join(" ") || "A position";
+  const name = given || played || opening.join(" ") || "A position";
   return `${name.slice(0, 120)} · ${plural(game.root.end.ply, "ply", "plies")}`;
 }

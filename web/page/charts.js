@@ -73,32 +73,43 @@ export function histogram(groups, x) {
 }
 
 /**
- * South's lead after each ply, over the proved winner. Each ply is a button, with any mistake marked above its own column.
- * @param {{key: number, lead: number, kind: string, title: string}[]} plies
+ * @typedef {object} Ply
+ * @property {number} key
+ * @property {number} margin South's in the end, with best play; a guess unless `isExact`
+ * @property {boolean} isExact
+ * @property {number} proved the least by which the side that `kind` names wins
+ * @property {string} kind
+ * @property {string} title
+ */
+
+/**
+ * The margin after each ply, over a bar for what is proved of it. Each ply is a button, with any mistake marked above it.
+ * @param {Ply[]} plies
  * @param {(ply: number) => unknown} pick
  */
 export function course(plies, pick) {
-  const reach = 5 * Math.ceil((1 + Math.max(...plies.map(({ lead }) => Math.abs(lead)))) / 5);
-  const share = (/** @type {number} */ lead) => 0.5 + lead / (2 * reach);
-  const columns = plies.map(({ key, kind, title }, ply) =>
+  const reach = 10 * Math.ceil((1 + Math.max(...plies.map(({ margin }) => Math.abs(margin)))) / 10);
+  const columns = plies.map(({ key, kind, title, proved }, ply) => {
     // The move list and the arrow keys reach the same positions, so Tab need not stop at each.
-    button(
-      { class: `column ${kind}`, "data-key": key, title, "aria-label": title, tabindex: -1 },
-      () => pick(ply),
-      html("i"),
-    ),
-  );
-  const points = plies.map(({ lead }, ply) => `${ply + 0.5},${1 - share(lead)}`).join(" ");
-  const line = svg(
-    "svg",
-    { viewBox: `0 0 ${plies.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" },
-    svg("polyline", { points, "vector-effect": "non-scaling-stroke" }),
-  );
+    const attributes = { class: `column ${kind}`, "data-key": key, title, "aria-label": title, tabindex: -1 };
+    const column = button(attributes, () => pick(ply), html("i"));
+    return at(proved / (2 * reach), column);
+  });
+  const point = (/** @type {number} */ ply) => `${ply + 0.5},${0.5 - plies[ply].margin / (2 * reach)}`;
+  const lines = [true, false].map((isExact) => {
+    const steps = plies.slice(1).map((ply, before) => {
+      const isOfKind = (ply.isExact && plies[before].isExact) === isExact;
+      return `${isOfKind ? "L" : "M"}${point(before + 1)}`;
+    });
+    const d = `M${point(0)}${steps.join("")}`;
+    return svg("path", { d, class: isExact ? "exact" : "guessed", "vector-effect": "non-scaling-stroke" });
+  });
+  const frame = { viewBox: `0 0 ${plies.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" };
   /** @type {Tick[]} */
   const y = [
     [0, `N ${signed(reach)}`],
     [0.5, "level"],
     [1, `S ${signed(reach)}`],
   ];
-  return chart(numberedColumns(plies.length), y, [...columns, line]);
+  return chart(numberedColumns(plies.length), y, [...columns, svg("svg", frame, ...lines)]);
 }

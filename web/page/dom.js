@@ -35,7 +35,7 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 /**
  * @param {Attributes} attributes
- * @param {() => unknown} action
+ * @param {(event: MouseEvent) => unknown} action
  * @param {Child[]} children
  */
 export function button(attributes, action, ...children) {
@@ -79,6 +79,10 @@ export function refill(parent, ...children) {
   (same ?? buttons[Math.min(focused, buttons.length - 1)])?.focus({ preventScroll: true });
 }
 
+/** @param {Element} element */
+const isShown = (element) =>
+  element.getClientRects().length > 0 && !element.closest("details:not([open]) > :not(summary)");
+
 /**
  * Redraws. If that hides or removes the control with the keyboard's focus, the nearest one that is left takes it.
  * @param {() => void} redraw
@@ -89,12 +93,14 @@ export function keepingFocus(redraw) {
   for (let part = had?.parentElement; part && had !== document.body; part = part.parentElement) around.push(part);
   redraw();
   const now = document.activeElement;
-  if (now !== document.body && now?.checkVisibility()) return;
+  if (now && now !== document.body && isShown(now)) return;
   const controls = around.flatMap((part) => [...part.querySelectorAll("button:not([tabindex='-1'])")]);
-  /** @type {HTMLElement | undefined} */ (controls.find((each) => each.checkVisibility()))?.focus({
-    preventScroll: true,
-  });
+  /** @type {HTMLElement | undefined} */ (controls.find(isShown))?.focus({ preventScroll: true });
 }
+
+/** @param {KeyboardEvent} event */
+export const isTyping = ({ target }) =>
+  target instanceof Element && target.matches("input:not([type=checkbox]), textarea, select");
 
 /**
  * Offers a file to save.
@@ -115,8 +121,10 @@ export function saveAs(name, content) {
 export function report(id, error) {
   if (error instanceof DOMException && error.name === "AbortError") return;
   const text = error instanceof Error ? error.message : String(error ?? "");
-  byId(id).textContent = text;
-  byId(id).hidden = !text;
+  const place = byId(id);
+  (place.querySelector("span") ?? place).textContent = text;
+  place.hidden = !text;
+  if (text) place.scrollIntoView({ block: "nearest" });
 }
 
 /**
@@ -140,3 +148,13 @@ export const signed = (number) => (number > 0 ? `+${number}` : number < 0 ? `−
 
 /** @param {number} number */
 export const compact = (number) => number.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/**
+ * @param {number} count
+ * @param {number} digits
+ */
+export function bytes(count, digits = 3) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, count)) / 10));
+  const amount = Math.max(1, count / 1024 ** power).toLocaleString("en", { maximumSignificantDigits: digits });
+  return `${amount} ${["bytes", "KiB", "MiB", "GiB", "TiB"][power]}`;
+}

@@ -4,7 +4,8 @@ import { byId, html, refill, report, typed } from "./dom.js";
 import { piece } from "./pieces.js";
 import { LETTERS, NAME, START, STORE, format, parse, sum } from "./position.js";
 import { board } from "./game-board.js";
-import { newGame, onChange, state, update } from "./state.js";
+import { newGame } from "./opening.js";
+import { onChange, state, update } from "./state.js";
 import { recall, remember } from "./storage.js";
 
 /** @import { Kind, Position, Side } from "./position.js" */
@@ -15,6 +16,8 @@ const choice = (/** @type {string} */ name) => /** @type {RadioNodeList} */ (for
 
 let draft = parse(START);
 let cameFrom = "explore";
+/** The request for the draft's game, which leaving the editor cancels. */
+let applying = new AbortController();
 /** @type {{input: HTMLInputElement, kind: Kind, place: number}[]} */
 const fields = [];
 
@@ -92,8 +95,10 @@ function grid(side, pits) {
 byId("fields").append(...grid("north", [11, 10, 9, 8, 7, 6]), ...grid("south", [0, 1, 2, 3, 4, 5]));
 
 onChange((previous) => {
-  if (state.view !== "edit") return;
+  if (state.view !== "edit") return applying.abort();
   if (previous.view !== "edit") cameFrom = previous.view === "play" ? "play" : "explore";
+  // Another tab or a review may redraw the page, and the draft stays as it is being typed.
+  if (previous.view === "edit" && previous.node === state.node && byId("totals").textContent) return;
   const kept = recall("sessionStorage", "draft");
   show(kept?.from === state.node.position ? kept.draft : parse(state.node.position));
   board.allow(() => true);
@@ -134,7 +139,9 @@ for (const radio of choice("mover")) {
 }
 byId("editor").onsubmit = (event) => {
   event.preventDefault();
-  newGame(format(draft), "", state.game.reduced)
+  applying.abort();
+  applying = new AbortController();
+  newGame(format(draft), "", state.game.reduced, applying.signal)
     .then((game) => update({ game, view: cameFrom }, "replaceState"))
     .then(leave, (error) => report("edit-error", error));
 };

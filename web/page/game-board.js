@@ -1,16 +1,16 @@
 // The board of the game in hand, with its toolbar and keys.
 
 import { Board } from "./board.js";
-import { byId } from "./dom.js";
+import { byId, isTyping } from "./dom.js";
 import { Game } from "./game.js";
 import { LETTERS, NAME, owner, parse } from "./position.js";
-import { enqueue, extend, onChange, state, update } from "./state.js";
+import { enqueue, enqueueLocal, extend, onChange, state, update } from "./state.js";
 import { caption } from "./captions.js";
 
-/** @import { Node } from "./game.js" */
+/** @import { Node } from "./node.js" */
 /** @import { State } from "./state.js" */
 /** How a section takes moves: whether it takes one now, and what it does with the new node. */
-/** @typedef {{takesMove: () => boolean, moved: (node: Node) => unknown}} MoveHandler */
+/** @typedef {{takesMove: () => boolean, moved: (node: Node, signal: AbortSignal) => unknown}} MoveHandler */
 
 export const board = new Board(byId("board"));
 
@@ -21,28 +21,34 @@ export let settled = Promise.resolve();
 export const moveHandlers = {};
 
 export const showsGame = () =>
-  ["explore", "play", "review"].includes(state.view) || (state.view === "puzzles" && !!state.game.match?.puzzle);
+  ["explore", "play", "review"].includes(state.view) || (state.view === "puzzles" && !!state.game.puzzle);
 
-const takesMove = () => showsGame() && (moveHandlers[state.view]?.takesMove() ?? true);
+export const takesMove = () => showsGame() && (moveHandlers[state.view]?.takesMove() ?? true);
 
 /** @param {number} pit */
 const isLegal = (pit) => owner(pit) === state.node.mover && parse(state.node.position).cowries[pit] > 0;
 
 /**
- * Sows the mover's pit of that name, in either case, once earlier moves are made.
+ * Sows the mover's pit of that name, in either case.
+ * @param {string} name
+ * @param {AbortSignal} signal
+ */
+export async function sowNow(name, signal) {
+  const { game, node, view } = state;
+  const letter = node.mover === "south" ? name.toLowerCase() : name.toUpperCase();
+  if (!takesMove()) return;
+  if (!isLegal(LETTERS.indexOf(letter))) throw new Error(`Pit ${letter} holds no cowrie.`);
+  const next = await extend(game, node, letter, signal);
+  if (state.node !== node || state.view !== view) return;
+  if (moveHandlers[view]) await moveHandlers[view].moved(next, signal);
+  else update({ node: next });
+}
+
+/**
+ * The same, once earlier moves are made.
  * @param {string} name
  */
-export function sow(name) {
-  enqueue(async () => {
-    const { game, node, view } = state;
-    const letter = node.mover === "south" ? name.toLowerCase() : name.toUpperCase();
-    if (!takesMove()) return;
-    if (!isLegal(LETTERS.indexOf(letter))) throw new Error(`Pit ${letter} holds no cowrie.`);
-    const next = await extend(game, node, letter);
-    if (state.node === node && state.view === view)
-      await (moveHandlers[view]?.moved ?? ((node) => update({ node })))(next);
-  });
-}
+export const sow = (name) => enqueue((signal) => sowNow(name, signal));
 
 /**
  * Runs `draw` now, or once the sowing is shown if it ends the game, so that no result is told early.
@@ -59,11 +65,11 @@ const JUMPS = {
   first: (node) => node.parent && state.game.root,
   undo: (node) => node.parent,
   redo: (node) => node.children[0],
-  last: (node) => node.children[0]?.end,
+  last: (node) => node.next?.end,
 };
 
 /** @param {(node: Node) => Node | undefined} to */
-const jump = (to) => enqueue(() => to(state.node) && update({ node: to(state.node) }));
+const jump = (to) => enqueueLocal(() => to(state.node) && update({ node: to(state.node) }));
 
 /** @param {number} direction */
 const sibling = (direction) => (/** @type {Node} */ node) =>
@@ -82,7 +88,7 @@ function drawBoard(previous) {
   afterSowing(() => (byId("caption").textContent = byId("spoken").textContent = caption(node, game.passed)));
   board.allow((pit) => takesMove() && isLegal(pit));
   // A second click on a pit is not a move for the other side.
-  board.onPick = (pit) => enqueue(() => state.node === node && sow(LETTERS[pit]));
+  board.onPick = (pit) => enqueue((signal) => state.node === node && sowNow(LETTERS[pit], signal));
 }
 
 onChange((previous) => {
@@ -94,10 +100,10 @@ onChange((previous) => {
 
 for (const [id, to] of Object.entries(JUMPS)) byId(id).onclick = () => jump(to);
 byId("flip").onclick = () => update({ flipped: !state.flipped }, "replaceState");
-byId("new").onclick = () => update({ game: new Game(), view: state.view === "puzzles" ? "explore" : state.view });
+byId("new").onclick = () => update({ game: Game.begin(), view: state.view === "puzzles" ? "explore" : state.view });
 
-/** @type {Record<string, () => void>} */
-const KEYS = {
+/** @type {Record<string, () => void>} What each key does. */
+export const keys = {
   home: () => jump(JUMPS.first),
   arrowleft: () => jump(JUMPS.undo),
   arrowright: () => jump(JUMPS.redo),
@@ -105,19 +111,13 @@ const KEYS = {
   "[": () => jump(sibling(-1)),
   "]": () => jump(sibling(1)),
   x: () => byId("flip").click(),
-  p: () =>
-    /** @type {HTMLElement | null} */ (
-      document.querySelector("#analysis:not([hidden], [aria-busy]) #moves button")
-    )?.click(),
 };
 
 addEventListener("keydown", (event) => {
-  const typing =
-    event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea, select");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || !showsGame()) return;
+  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey || !showsGame()) return;
   const key = event.key.toLowerCase();
   if (/^[a-f]$/.test(key)) sow(key);
-  else if (key in KEYS) KEYS[key]();
+  else if (Object.hasOwn(keys, key)) keys[key]();
   else return;
   event.preventDefault();
 });

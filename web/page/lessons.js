@@ -15,6 +15,7 @@ function lesson(figure) {
   const board = new Board(html("div", { class: "board", role: "group", "aria-label": `Example: ${figure.title}` }));
   const words = html("p", { role: "status" });
   const again = button({}, reset, "Again");
+  const instead = button({}, () => attempt(sow(LETTERS.indexOf(pit))), `Try pit ${pit}`);
 
   function reset() {
     board.show(parse(position));
@@ -22,6 +23,7 @@ function lesson(figure) {
     words.textContent = `${NAME[mover]} is to move. Click pit ${pit}.`;
     if (document.activeElement === again) board.places[LETTERS.indexOf(pit)].element.focus();
     again.hidden = true;
+    instead.hidden = true;
   }
 
   /** @param {number} from */
@@ -30,12 +32,16 @@ function lesson(figure) {
     const node = new Game(played).root.add(played.moves);
     board.allow(() => false);
     await board.sow(parse(position), from, parse(node.position));
-    words.textContent = `${caption(node, false)} ${node.move === pit ? moral : `Now try pit ${pit}.`}`;
+    const isRight = node.move === pit;
+    words.textContent = `${caption(node, false)} ${isRight ? moral : `Now try pit ${pit}, from the first position.`}`;
+    board.allow((place) => !isRight && LETTERS[place] === pit);
     again.hidden = false;
+    if (isRight && document.activeElement === instead) again.focus();
+    instead.hidden = isRight;
   }
 
   board.onPick = (from) => attempt(sow(from));
-  figure.append(html("div", { class: "frame" }, board.element), html("figcaption", {}, words, again));
+  figure.append(html("div", { class: "frame" }, board.element), html("figcaption", {}, words, instead, again));
   figure.removeAttribute("title");
   reset();
 }

@@ -3,18 +3,20 @@
 import "./sections.js";
 import "./game-board.js";
 import "./notation.js";
+import "./editing.js";
 import "./sharing.js";
 import "./play.js";
 import "./puzzles.js";
 import "./review.js";
+import "./training.js";
 import "./analysis.js";
 import "./editor.js";
 import "./tables.js";
 import "./lessons.js";
-import { onConnection } from "./api.js";
-import { byId } from "./dom.js";
-import { followAddress } from "./state.js";
+import "./notices.js";
+import { followAddress, savedGames } from "./state.js";
+import { storage } from "./storage.js";
 
-onConnection((isUp) => (byId("offline").hidden = isUp));
+await savedGames.load(storage("localStorage"));
 addEventListener("popstate", followAddress);
 followAddress();

@@ -1,114 +1,166 @@
 // Puzzles: one move wins; find it, and play the win out against the best defence.
 
-import { limits, puzzle, search } from "./api.js";
-import { byId, plural, report, typed } from "./dom.js";
-import { advance, atTip, enginesTurn } from "./opponent.js";
+import { puzzle, search } from "./api.js";
+import { byId, plural, typed } from "./dom.js";
+import { adopt, newGame } from "./opening.js";
+import { advance, atTip, enginesTurn, failure, thinkAgain } from "./opponent.js";
 import { NAME, opponent } from "./position.js";
-import { afterSowing, moveHandlers } from "./game-board.js";
-import { attempt, changed, extend, newGame, onChange, state, update } from "./state.js";
+import { afterSowing, moveHandlers, settled } from "./game-board.js";
+import { attempt, changed, enqueue, extend, onChange, redraw, savedGames, state, update } from "./state.js";
 import { setting } from "./storage.js";
 import { result } from "./captions.js";
 
-/** @import { Game, Node } from "./game.js" */
+/** @import { Game, Puzzle } from "./game.js" */
+/** @import { Node } from "./node.js" */
+/** @import { Status } from "./play.js" */
 
 const JUDGING_SECONDS = 5;
-/** A refutation is shown this far. */
-const REFUTATION_PLIES = 12;
+/** The pause between the moves of a refutation. */
+const STEP_MS = 350;
 
 const level = setting(typed("level", HTMLSelectElement));
 /** @type {Node | undefined} The try that is being judged. */
 let judged;
+/** @type {AbortController | undefined} The search for a new puzzle. */
+let finding;
+
+/** @type {(game: Game, node: Node, signal: AbortSignal) => ReturnType<typeof search>} */
+const prove = (game, node, signal) =>
+  search(node.position, game.reduced, { time: JUDGING_SECONDS, position_only: true }, signal);
 
 /**
- * @param {Game} game
+ * Goes on if the try keeps the win, and else adds all of its refutation to the game.
  * @param {Node} node
+ * @param {AbortSignal} signal
  */
-async function prove(game, node) {
-  const time = Math.min(JUDGING_SECONDS, (await limits()).max_time);
-  return search(node.position, game.reduced, { time, position_only: true }, new AbortController().signal);
-}
-
-/**
- * Goes on if the try keeps the win, and else adds its refutation to the game.
- * @param {Node} node
- */
-async function judge(node) {
+async function judge(node, signal) {
   const { game } = state;
   judged = node;
   update({ node });
-  const { outcome, to_move, line } = await prove(game, node).finally(() => (judged = undefined));
-  if (outcome !== "unknown" && (outcome === "win") === (to_move === node.side)) {
-    node.grade = { verdict: "sound", before: "win", after: "win", better: [], time: JUDGING_SECONDS };
-    return state.node === node ? advance(node, "replaceState") : changed(game);
+  try {
+    const { outcome, to_move, line } = await prove(game, node, signal);
+    if (outcome === "unknown") {
+      node.grade = { verdict: "unknown", before: "win", after: "unknown", better: [], time: 0 };
+    } else if ((outcome === "win") === (to_move === node.side)) {
+      node.grade = { verdict: "sound", before: "win", after: "win", better: [], time: 0 };
+      if (state.node === node && state.view === "puzzles") advance(node, "replaceState");
+    } else {
+      const end = await extend(game, node, line.join(""), signal);
+      end.promote(node);
+      node.grade = { verdict: "blunder", before: "win", after: "loss", better: [], time: 0 };
+    }
+  } finally {
+    judged = undefined;
+    changed(game);
   }
-  const isLost = outcome !== "unknown";
-  node.grade = {
-    verdict: isLost ? "blunder" : "unknown",
-    before: "win",
-    after: isLost ? "loss" : "unknown",
-    better: [],
-    time: 0,
-  };
-  await extend(game, node, line.slice(0, REFUTATION_PLIES).join(""));
-  changed(game);
 }
 
-/** @returns {[string, string]} a headline and a line below it */
+/** The try that the board shows or has gone on from, if it is not the way on. */
+const failedTry = () => state.node.path.find((node) => node.parent && node.parent === state.game.puzzle?.tip);
+
+/**
+ * @param {Node} tried
+ * @param {Puzzle} puzzle
+ * @returns {Status}
+ */
+function statusOfTry(tried, { human }) {
+  const { move, end, grade } = tried;
+  if (grade?.after === "unknown") {
+    return {
+      headline: `${move} is not proved`,
+      detail: "The search found neither a win nor a loss. Try another move.",
+    };
+  }
+  if (grade?.after !== "loss")
+    return { headline: `${move} is not checked`, detail: "Play it again to have it checked." };
+  if (tried.winner) return { headline: `${move} loses`, detail: `${result(tried)}.` };
+  const line = end.path.slice(tried.ply + 1).map((node) => node.move);
+  const ending = end.winner ? `. Then ${result(end)}.` : " …";
+  return { headline: `${move} loses`, detail: `${NAME[opponent(human)]} wins with ${line.join(" ")}${ending}` };
+}
+
+/** @returns {Status} */
 function status() {
   const { game, node } = state;
-  if (!game.match?.puzzle)
-    return ["One move wins; find it", "Every puzzle is proved: one move wins, and all others lose."];
-  const { human, tip } = game.match;
-  const other = NAME[opponent(human)];
-  const wrong = node.path.find((each) => each.parent === tip && each.grade?.verdict !== "sound");
-  if (node === judged) return ["Checking…", ""];
-  if (wrong?.grade?.verdict === "blunder") {
-    const line = wrong.end.path.slice(wrong.ply + 1).map((each) => each.move);
-    const refutation = `${other} wins with ${line.join(" ")}${wrong.end.winner ? "" : " …"}. Step through it with the arrows.`;
-    return [`${wrong.move} loses`, line[0] ? refutation : `${result(wrong)}.`];
+  const { puzzle } = game;
+  if (finding) return { headline: "Finding a puzzle…", detail: "A hard one can take a quarter of a minute." };
+  if (!puzzle) return { headline: "One move wins; find it", detail: "Every puzzle is proved: all other moves lose." };
+  const tried = failedTry();
+  if (node === judged) return { headline: "Checking…", detail: "" };
+  if (tried) return statusOfTry(tried, puzzle);
+  if (!atTip()) return { headline: "Looking back", detail: "" };
+  const help = puzzle.shown ? ` You were shown ${plural(puzzle.shown, "move")}.` : "";
+  if (node.winner) {
+    const detail = `${result(node)}, after ${plural(node.ply, "ply", "plies")}.${help}`;
+    if (node.winner !== puzzle.human) return { headline: "Lost", detail };
+    return { headline: puzzle.shown ? "Finished with help" : "Solved", detail };
   }
-  if (wrong?.grade)
-    return [`${wrong.move} is not proved`, "The search found neither a win nor a loss. Another move is proved to win."];
-  if (!atTip()) return ["Looking back", ""];
-  if (node.winner) return ["Solved", `${result(node)}, after ${plural(node.ply, "ply", "plies")}.`];
-  if (!node.move) return [`${NAME[human]} to move and win`, "Only one move does it."];
-  return enginesTurn()
-    ? ["Right", `${other} looks for the best defence…`]
-    : ["Right; now finish it", "Keep the win to the end."];
+  if (!node.move) return { headline: `${NAME[puzzle.human]} to move and win`, detail: "Only one move does it." };
+  if (failure) return { headline: "The defence could not move", detail: `Error: ${failure}` };
+  const detail = enginesTurn()
+    ? `${NAME[opponent(puzzle.human)]} looks for the best defence…`
+    : "Keep the win to the end.";
+  return { headline: puzzle.shown ? "The win is on" : "Right", detail: detail + help };
 }
 
 moveHandlers.puzzles = { takesMove: () => atTip() && !enginesTurn() && !state.node.winner, moved: judge };
 
 onChange(() => {
-  if (state.view !== "puzzles") return;
+  if (state.view !== "puzzles") return finding?.abort();
   afterSowing(() => {
-    [byId("puzzle-state").textContent, byId("puzzle-detail").textContent] = status();
-    const isOn = !!state.game.match?.puzzle;
-    byId("puzzle-again").hidden = !isOn || atTip() || state.node === judged;
-    byId("puzzle-show").hidden = !isOn || !moveHandlers.puzzles.takesMove();
+    const { headline, detail } = status();
+    const tried = failedTry();
+    byId("puzzle-state").textContent = headline;
+    byId("puzzle-detail").textContent = detail;
+    byId("puzzle-again").hidden = !state.game.puzzle || atTip() || state.node === judged;
+    byId("puzzle-again").textContent = tried ? "Try again" : "Back to the puzzle";
+    byId("puzzle-refute").hidden = tried?.grade?.after !== "loss" || !state.node.next;
+    byId("puzzle-retry").hidden = !failure;
+    byId("puzzle-show").hidden = !moveHandlers.puzzles.takesMove();
+    byId("puzzle-next").textContent = finding ? "Cancel" : "New puzzle";
   });
 });
 
-async function next() {
-  byId("puzzle-state").textContent = "Finding a puzzle…";
-  const { position, to_move } = await puzzle(level.value, Math.floor(Math.random() * 2 ** 32));
-  const game = await newGame(position);
-  game.match = { human: to_move, tip: game.root, puzzle: level.value };
-  if (state.view === "puzzles") update({ game, flipped: to_move === "north" });
+async function findPuzzle() {
+  finding = new AbortController();
+  const { signal } = finding;
+  const chosen = level.value;
+  redraw();
+  try {
+    const { position, to_move } = await puzzle(chosen, signal);
+    const game = await newGame(position, "", false, signal);
+    game.puzzle = { human: to_move, tip: game.root, level: chosen, shown: 0 };
+    finding = undefined;
+    update({ game: adopt(savedGames, [game])[0], flipped: to_move === "north" });
+  } finally {
+    finding = undefined;
+    redraw();
+  }
 }
 
-async function showAnswer() {
+/** @param {AbortSignal} signal */
+async function showAnswer(signal) {
   const { game, node } = state;
-  const { outcome, moves } = await prove(game, node);
+  if (!moveHandlers.puzzles.takesMove()) return;
+  const { outcome, moves } = await prove(game, node, signal);
   if (outcome !== "win") throw new Error("The search did not find the win again in time.");
-  const right = await extend(game, node, moves[0].move);
-  if (state.node === node) advance(right);
+  const right = await extend(game, node, moves[0].move, signal);
+  if (state.node !== node || state.view !== "puzzles" || !game.puzzle) return;
+  game.puzzle.shown += 1;
+  advance(right);
 }
 
-byId("puzzle-next").onclick = () =>
-  next().catch((error) => {
-    changed(state.game);
-    report("problem", error);
-  });
-byId("puzzle-again").onclick = () => update({ node: state.game.match?.tip ?? state.node });
-byId("puzzle-show").onclick = () => attempt(showAnswer());
+/** Plays the line on to its end, unless the player goes elsewhere. */
+async function playRefutation() {
+  for (let { node } = state; node.next && state.node === node && state.view === "puzzles"; node = node.next) {
+    update({ node: node.next }, "replaceState");
+    await settled;
+    await new Promise((resolve) => setTimeout(resolve, STEP_MS));
+  }
+}
+
+byId("puzzle-next").onclick = () => (finding ? finding.abort() : attempt(findPuzzle()));
+byId("puzzle-again").onclick = () => update({ node: state.game.puzzle?.tip ?? state.node });
+byId("puzzle-refute").onclick = playRefutation;
+byId("puzzle-retry").onclick = thinkAgain;
+byId("puzzle-show").onclick = () => enqueue(showAnswer);

@@ -9,7 +9,7 @@ const all = (selector) => /** @type {NodeListOf<HTMLElement>} */ (document.query
 onChange((previous) => {
   const { view, game } = state;
   // Until a puzzle is asked for, its section shows nothing of the game in hand.
-  const shown = view === "puzzles" && !game.match?.puzzle ? "no-puzzle" : view;
+  const shown = view === "puzzles" && !game.puzzle ? "no-puzzle" : view;
   for (const part of all("[data-in]")) part.hidden = !part.dataset.in?.split(" ").includes(shown);
   byId("workspace").classList.toggle("bare", shown === "no-puzzle");
   for (const link of all("[data-view]")) {
@@ -25,8 +25,7 @@ for (const link of all("[data-view]")) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const { view = "explore" } = link.dataset;
-    const { match } = state.game;
-    const resumes = match && view !== state.view && view === (match.puzzle ? "puzzles" : "play");
-    update(resumes ? { view, node: match.tip } : { view });
+    const match = view === state.view ? undefined : { play: state.game.match, puzzles: state.game.puzzle }[view];
+    update(match ? { view, node: match.tip } : { view });
   };
 }

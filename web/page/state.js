@@ -1,23 +1,23 @@
 // The one game in hand and the section that shows it, tied to the address and the browser's history.
 
 import { address } from "./address.js";
-import { read, replay } from "./api.js";
+import { isWaiting } from "./connection.js";
+import { Database } from "./database.js";
 import { keepingFocus, report } from "./dom.js";
 import { Game } from "./game.js";
+import { addMoves, linkedGame } from "./opening.js";
 import { SavedGames } from "./saved-games.js";
-import { storage } from "./storage.js";
 
-/** @import { Node } from "./game.js" */
-/** @import { Side } from "./position.js" */
+/** @import { Node } from "./node.js" */
 /** @typedef {{view: string, game: Game, node: Node, flipped: boolean}} State */
 /** Whether Back should undo a change. */
 /** @typedef {"pushState" | "replaceState"} Entry */
 
 const VIEWS = ["explore", "play", "review", "puzzles", "edit", "tables", "rules"];
 
-export const savedGames = new SavedGames(storage("localStorage"));
+export const savedGames = new SavedGames(new Database(), new BroadcastChannel("kauri.games"));
 
-const blank = new Game();
+const blank = Game.begin();
 /** @type {Readonly<State>} */
 export let state = { view: "explore", game: blank, node: blank.root, flipped: false };
 
@@ -26,20 +26,24 @@ const listeners = [];
 /** Counts changes of game, so that a slow reply cannot undo a later one. */
 let loads = 0;
 let queue = Promise.resolve();
+let queued = new AbortController();
 
 /** @param {(previous: State) => void} listener */
 export const onChange = (listener) => listeners.push(listener);
 
 /** @param {State} previous */
-const notify = (previous) => keepingFocus(() => listeners.forEach((listener) => listener(previous)));
+export const redraw = (previous = state) => keepingFocus(() => listeners.forEach((listener) => listener(previous)));
 
 /**
- * Stores a game that has gained moves, comments or grades, and redraws what shows it.
+ * Stores a game that has gained moves, comments or grades, unless it has been deleted.
  * @param {Game} game
  */
+const store = (game) => (game === state.game || savedGames.get(game.id)) && savedGames.keep(game);
+
+/** @param {Game} game is stored, and what shows it is redrawn */
 export function changed(game) {
-  savedGames.keep(game);
-  notify(state);
+  store(game);
+  redraw();
 }
 
 /**
@@ -53,18 +57,17 @@ export function update(change, entry = "pushState") {
   loads += Number(game !== previous.game);
   game.cursor = node;
   if (!game.batch) game.touched = Date.now();
-  report(
-    "problem",
-    savedGames.keep(game) ? "" : "This browser cannot store the game. Save it or copy its link to keep it.",
-  );
-  const [url, place] = [location.pathname + address(state), { id: game.id, path: node.letters }];
+  savedGames.keep(game);
+  report("problem");
+  const url = location.pathname + address(state);
+  const place = { id: game.id, path: node.letters };
   const isSame = url === location.pathname + location.search && place.id === history.state?.id;
   try {
     history[isSame ? "replaceState" : entry](place, "", url);
   } catch {
     // Some browsers refuse a burst of history entries, as from a key held down. The next change catches up.
   }
-  notify(previous);
+  redraw(previous);
 }
 
 /**
@@ -76,10 +79,15 @@ export const attempt = (action) => action.catch((error) => report("problem", err
 /**
  * Does an action once those before it are done, so that quick keys and clicks act on the positions they were meant for.
  * One that fails takes with it all that wait.
- * @param {() => unknown} action
+ * @param {(signal: AbortSignal) => unknown} action
  */
 export function enqueue(action) {
-  const own = (queue = queue.then(action).then(() => {}));
+  const { signal } = queued;
+  const own = queue.then(async () => {
+    signal.throwIfAborted();
+    await action(signal);
+  });
+  queue = own;
   own.catch((error) => {
     if (queue === own) queue = Promise.resolve();
     report("problem", error);
@@ -87,76 +95,56 @@ export function enqueue(action) {
 }
 
 /**
- * Adds moves to a game's tree.
- * @param {Game} game
- * @param {Node} from
- * @param {string} letters
- * @returns {Promise<Node>} the last
+ * The same for an action that needs no server. It drops those before it, if they wait for one that does not answer.
+ * @param {() => unknown} action
  */
-export async function extend(game, from, letters) {
-  const known = from.find(letters);
-  const rest = letters.slice(known.ply - from.ply);
-  const last = rest ? known.add((await replay(known.position, rest, game.reduced)).moves) : known;
-  savedGames.keep(game);
+export function enqueueLocal(action) {
+  if (isWaiting()) {
+    queued.abort();
+    queued = new AbortController();
+    queue = Promise.resolve();
+  }
+  enqueue(action);
+}
+
+/** @type {typeof addMoves} Adds moves to a game's tree, and stores it. */
+export async function extend(game, from, letters, signal) {
+  const last = await addMoves(game, from, letters, signal);
+  store(game);
   return last;
 }
 
 /**
- * A new game. Rejects if the server refuses it.
- * @param {string} position
- * @param {string} moves
- * @param {boolean} reduced
+ * Shows the game that `load` gives, unless another has been chosen meanwhile.
+ * @param {Promise<Partial<State>>} load
+ * @param {Entry} [entry]
  */
-export async function newGame(position, moves = "", reduced = false) {
-  const played = await replay(position, moves, reduced);
-  const game = new Game(played, reduced);
-  [game.passed, game.cursor] = [played.passed, game.root.add(played.moves)];
-  return game;
+export async function show(load, entry) {
+  loads += 1;
+  const ticket = loads;
+  const change = await load;
+  if (ticket === loads) update(change, entry);
 }
 
 /**
- * The games of a record or a link, which are saved, and why any others cannot be read.
- * @param {Blob} body
- * @param {boolean} reduced
+ * What an address of the page asks for.
+ * @param {Pick<URL, "search" | "hash">} url
+ * @param {Game} [kept] the game, if it is at hand
  */
-export async function openRecord(body, reduced) {
-  const all = await read(body, reduced);
-  const games = all.flatMap((game) => ("error" in game ? [] : Game.fromRecord(game, reduced)));
-  for (const [index, game] of games.entries()) {
-    [game.batch, game.touched] = [games[1] ? games[0].id : "", games[0].touched - index / 1000];
-    savedGames.keep(game);
-  }
-  return { games, errors: all.flatMap((game) => ("error" in game ? game.error : [])) };
-}
-
-/** @param {URLSearchParams} given */
-async function linkedGame(given) {
-  const [record, reduced] = [new URLSearchParams(location.hash.slice(1)).get("record"), given.get("reduced") === "1"];
-  const { games, errors } = record ? await openRecord(new Blob([record]), reduced) : { games: [], errors: [] };
-  if (errors[0]) throw new Error(errors[0]);
-  const game = games[0] ?? (await newGame(given.get("position") ?? "start", "", reduced));
-  const [moves, ply] = [(given.get("moves") ?? "").replace(/[\s,;]/g, ""), given.get("ply") ?? ""];
-  const last = moves ? await extend(game, game.root, moves) : game.root.end;
-  game.cursor = (/^\d+$/.test(ply) && last.path[Number(ply)]) || last;
-  const human = /** @type {Side[]} */ (["south", "north"]).find((side) => side === given.get("side"));
-  game.match = human && { human, tip: last };
-  return game;
+export async function linked(url, kept) {
+  const given = new URLSearchParams(url.search);
+  const view = VIEWS.find((view) => view === given.get("view")) ?? "explore";
+  return { view, flipped: given.get("flip") === "1", game: kept ?? (await linkedGame(savedGames, url)) };
 }
 
 /** Shows what the history entry describes, or else the address. A mistyped address is left as it is, to be mended. */
 export async function followAddress() {
-  const [given, ticket] = [new URLSearchParams(location.search), (loads += 1)];
-  const look = {
-    view: VIEWS.find((view) => view === given.get("view")) ?? "explore",
-    flipped: given.get("flip") === "1",
-  };
   const kept = savedGames.get(history.state?.id);
+  if (kept) kept.cursor = kept.root.find(history.state.path);
   try {
-    const game = kept ?? (await linkedGame(given));
-    if (ticket === loads)
-      update({ ...look, game, node: kept ? kept.root.find(history.state.path) : game.cursor }, "replaceState");
+    await show(linked(location, kept), "replaceState");
   } catch (error) {
-    notify(state);
+    redraw();
     report("problem", `This address cannot be shown: ${error instanceof Error ? error.message : error}`);
   }
 }

@@ -18,7 +18,7 @@ export function remember(name, key, value) {
   try {
     storage(name)?.setItem(`kauri.${key}`, JSON.stringify(value));
   } catch {
-    // The storage is full, and a setting is not worth a game's place.
+    // The storage is full, and the page works without its settings.
   }
 }
 

@@ -2,26 +2,35 @@
 
 import { limits, lookUp, stats } from "./api.js";
 import { histogram, numberedColumns } from "./charts.js";
-import { button, byId, html, plural, refill, signed } from "./dom.js";
+import { button, byId, bytes, html, plural, refill, signed } from "./dom.js";
+import { adopt, newGame } from "./opening.js";
 import { parse, sum } from "./position.js";
-import { attempt, newGame, onChange, state, update } from "./state.js";
+import { attempt, onChange, savedGames, show, state } from "./state.js";
 
 /** @import { Table } from "../types.js" */
 
-/** @param {number} bytes */
-function size(bytes) {
-  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  const amount = (bytes / 1024 ** power).toLocaleString("en", { maximumSignificantDigits: 3 });
-  return `${amount} ${["bytes", "KiB", "MiB", "GiB", "TiB"][power]}`;
-}
-
-/** @param {string} position */
-async function stepThrough(position) {
+/**
+ * Opens the play in which one side hurries and the other delays, for as many plies as the distance says. A query's
+ * line may be shorter, since it plays to win the game and not for the last seed.
+ * @param {{position: string, distance: number}} longest
+ * @returns {Promise<Partial<import("./state.js").State>>}
+ */
+async function stepThrough({ position, distance }) {
   const { seeds, cowries } = parse(position);
   const reduced = sum(seeds) < 60 || sum(cowries) < 12;
-  const { line } = await lookUp(position, reduced, true);
-  const game = await newGame(position, line.join(""), reduced);
-  update({ view: "explore", game, node: game.root });
+  let line = "";
+  let next = position;
+  for (let left = distance; left > 0; left -= 1) {
+    const { net, tiebreak, moves } = await lookUp(next, reduced, false);
+    const best = moves.find((move) => move.net === net && move.tiebreak === tiebreak && move.distance === left);
+    if (!best) throw new Error("the table's distances are missing; kauri build restores them");
+    line += best.move;
+    next = best.position;
+  }
+  const game = await newGame(position, line, reduced);
+  game.title = `The longest win with ${plural(sum(seeds.slice(0, 12)), "seed")}`;
+  game.cursor = game.root;
+  return { view: "explore", game: adopt(savedGames, [game])[0] };
 }
 
 /** @param {{count: number, title: string}[]} bars */
@@ -90,23 +99,17 @@ function card(table) {
     html(
       "p",
       { class: "aside" },
-      `${plural(positions, "board")} in ${size(table.value_bytes + (table.distance_bytes ?? 0))}`,
+      `${plural(positions, "board")} in ${bytes(table.value_bytes + (table.distance_bytes ?? 0))}`,
     ),
-    longest &&
-      html("p", { class: "longest" }, html("b", {}, `Longest win: ${plural(longest.distance, "sowing")}`), ` ${goal}`),
-    longest && button({}, () => attempt(stepThrough(longest.position)), "Step through it"),
+    html("p", { class: "longest" }, html("b", {}, `Longest win: ${plural(longest.distance, "sowing")}`), ` ${goal}`),
+    table.distance_bytes === null
+      ? html("p", { class: "notice" }, "This table's file of distances is missing; kauri build restores it.")
+      : button({}, () => attempt(show(stepThrough(longest))), "Step through it"),
   );
-  const lacking = html("p", { class: "aside" }, "This table's distances are missing; kauri build restores them.");
-  return html(
-    "section",
-    { class: "card table" },
-    facts,
-    valuesFigure(table),
-    distances?.length ? distancesFigure(distances) : lacking,
-  );
+  return html("section", { class: "card table" }, facts, valuesFigure(table), distancesFigure(distances));
 }
 
-async function show() {
+async function draw() {
   const [all, { build_command }] = await Promise.all([stats(), limits()]);
   const tables = all.flatMap((table) => ("error" in table ? [] : table));
   const faults = all.flatMap((table) => ("error" in table ? html("p", { class: "error" }, table.error) : []));
@@ -117,4 +120,6 @@ async function show() {
   refill(byId("tables"), ...faults, ...tables.sort((a, b) => b.cowries - a.cowries || a.seeds - b.seeds).map(card));
 }
 
-onChange(() => state.view === "tables" && attempt(show()));
+onChange((previous) => {
+  if (state.view === "tables" && (previous.view !== "tables" || !byId("tables-intro").textContent)) attempt(draw());
+});

@@ -32,8 +32,7 @@ pub fn look_up(tables: &dyn Lookup, position: &Position) -> Result<Analysis, Tab
     facts.add_quick_losses_if_unproved();
     let line = Line::of(&facts, references, &[])?;
     let complete = is_complete(&facts, line.as_ref(), &Limits::default(), tables);
-    let parts =
-        Parts { facts: &facts, line: line.as_ref(), search: None, interrupted: false, complete };
+    let parts = Parts { facts: &facts, line: line.as_ref(), search: None, interrupted: false, complete };
     Ok(answer::build(parts))
 }
 

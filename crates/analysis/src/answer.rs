@@ -53,9 +53,11 @@ fn makes_progress(facts: &Facts, first: &MoveFacts) -> bool {
 
 /// The guessed final margin of a position that a search has left unproved.
 fn guessed_margin(facts: &Facts) -> Option<Centiseeds> {
-    let by_margins = facts.margins.as_ref().filter(|margins| margins.depth() > 1).map(|margins| {
-        100 * Centiseeds::from(facts.position.lead()) + margins.net(Subject::Position).centiseeds()
-    });
+    let by_margins = facts
+        .margins
+        .as_ref()
+        .filter(|margins| margins.depth() > 1)
+        .map(|margins| 100 * Centiseeds::from(facts.position.lead()) + margins.net(Subject::Position).centiseeds());
     by_margins.or(facts.guess.as_ref().map(|guess| guess.centiseeds)).filter(|_| facts.outcome().is_none())
 }
 

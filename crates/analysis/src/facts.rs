@@ -62,7 +62,12 @@ pub struct Conclusion {
 impl Facts {
     /// No evidence yet.
     pub fn new(position: &Position) -> Facts {
-        let moves = position.sowings().map(|(played, sowing)| MoveFacts { played, sowing, known: Known::default(), replies: None });
+        let moves = position.sowings().map(|(played, sowing)| MoveFacts {
+            played,
+            sowing,
+            known: Known::default(),
+            replies: None,
+        });
         Facts { position: *position, known: Known::default(), moves: moves.collect(), guess: None, margins: None }
     }
 

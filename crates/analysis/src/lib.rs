@@ -27,6 +27,6 @@ pub use budget::Budget;
 pub use host::Host;
 pub use kauri_prover::{Bounded, MarginGoal, Margins, NetBounds, Subject};
 pub use limits::{Limits, SolverOptions};
-pub use opponent::{Level, Opponent};
+pub use opponent::{Level, Opponent, best_pits};
 pub use sources::forced::{is_best_by_length, loses_sooner};
 pub use sources::stored::{AtLead, Entry, ProofTree, Store};

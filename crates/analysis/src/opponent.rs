@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 /// The plies that each level looks ahead. Like a person, it sees further on some moves than on others.
-const PLIES: [RangeInclusive<u8>; 6] = [1..=1, 1..=3, 2..=4, 4..=5, 5..=8, 8..=11];
+const PLIES: [RangeInclusive<u8>; 6] = [1..=1, 1..=3, 2..=4, 3..=5, 4..=7, 6..=9];
 /// Above every lead.
 const WON: i32 = 1000;
 
@@ -77,8 +77,8 @@ fn score(node: &Node, plies: u8, mut alpha: i32, beta: i32) -> i32 {
     alpha
 }
 
-/// The pits that do best within `plies`.
-fn best_pits(node: &Node, plies: u8) -> Vec<u8> {
+/// The pits that do best within `plies`, which must not be 0.
+pub fn best_pits(node: &Node, plies: u8) -> Vec<u8> {
     let scores: Vec<i32> = node.edges().map(|edge| score_move(&edge, plies, -2 * WON, 2 * WON)).collect();
     let best = scores.iter().max();
     node.edges().zip(&scores).filter(|&(_, score)| Some(score) == best).map(|(edge, _)| edge.pit).collect()
@@ -124,7 +124,8 @@ mod tests {
             while node.decided().is_none() {
                 let plies = rng.u8(1..=5);
                 let best = node.edges().map(|edge| minimax(&edge, plies)).max().unwrap();
-                let pits: Vec<u8> = node.edges().filter(|edge| minimax(edge, plies) == best).map(|edge| edge.pit).collect();
+                let pits: Vec<u8> =
+                    node.edges().filter(|edge| minimax(edge, plies) == best).map(|edge| edge.pit).collect();
                 assert_eq!(best_pits(&node, plies), pits, "{node:?}");
                 node = rng.choice(node.edges().collect::<Vec<_>>()).unwrap().node;
             }

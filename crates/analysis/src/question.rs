@@ -80,7 +80,17 @@ impl<'a> Question<'a> {
         let mut facts = references.facts(position)?;
         facts.margins = limits.margin.then(|| references.margins(position)).transpose()?;
         facts.narrow_by_outcomes();
-        Ok(Question { analyser, host, references, limits, started, facts, line: None, reported: Duration::ZERO, stats: None })
+        Ok(Question {
+            analyser,
+            host,
+            references,
+            limits,
+            started,
+            facts,
+            line: None,
+            reported: Duration::ZERO,
+            stats: None,
+        })
     }
 
     pub fn answer(&mut self, progress: &mut dyn FnMut(&Analysis)) -> Result<(), TableError> {

@@ -2,7 +2,9 @@
 
 use crate::cost::MoveCost;
 use crate::grading::{Grade, Grading, Verdict};
-use kauri_analysis::{Analyser, Analysis, Centiseeds, Estimate, Limits, MarginGoal, NetBounds, Subject, is_best_by_length, loses_sooner};
+use kauri_analysis::{
+    Analyser, Analysis, Centiseeds, Estimate, Limits, MarginGoal, NetBounds, Subject, is_best_by_length, loses_sooner,
+};
 use kauri_records::{Game, Ply};
 use kauri_rules::{Move, Outcome, Position, Side, Value};
 use kauri_tablebase::TableError;
@@ -12,8 +14,8 @@ use std::time::Duration;
 /// A move's cost gets what the verdict leaves of the limits, but no less and no more than these shares of them.
 const LEAST_COST_SHARE: f64 = 0.0625;
 const MOST_COST_SHARE: f64 = 0.5;
-/// With no limit at all it gets this many nodes, since a net can take hours where the winner takes a moment.
-const COST_NODES: u64 = 1_000_000;
+/// Nor does it get more than this, since a net can take hours where the winner takes a moment.
+const COST_NODES: u64 = 4_000_000;
 /// A likely blunder takes the guessed final margin from at least this to at most its negative.
 const CLEAR_MARGIN: Centiseeds = 100;
 
@@ -74,9 +76,7 @@ fn defences(position: &Position, played: &Position, keeping_value: &[Move]) -> V
 /// The limits for a move's cost, once its verdict has taken the share `spent` of those of its position.
 pub fn cost_limits(limits: &Limits, spent: f64) -> Limits {
     let mut limits = limits.share((1.0 - spent).clamp(LEAST_COST_SHARE, MOST_COST_SHARE));
-    if limits.time.is_none() {
-        limits.nodes.get_or_insert(COST_NODES);
-    }
+    limits.nodes = Some(limits.nodes.map_or(COST_NODES, |nodes| nodes.min(COST_NODES)));
     limits
 }
 
@@ -226,7 +226,14 @@ impl<'a> Grader<'a> {
         Ok(MoveCost::of(&from.position, played, &margins))
     }
 
-    fn judge(&mut self, at: usize, ply: &Ply, from: &Judged, next_winner: Option<Side>, move_cost: MoveCost) -> Result<Grade, TableError> {
+    fn judge(
+        &mut self,
+        at: usize,
+        ply: &Ply,
+        from: &Judged,
+        next_winner: Option<Side>,
+        move_cost: MoveCost,
+    ) -> Result<Grade, TableError> {
         let mover = from.position.to_move();
         let for_mover = |winner: Side| Outcome::win_if(winner == mover);
         let before = from.winner.map(for_mover);

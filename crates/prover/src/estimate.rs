@@ -166,7 +166,9 @@ impl<S: ProofStore> Worker<'_, S> {
         let next = edge.node.with_lead(0);
         Some(match edge.again {
             true => gain + self.score(&next, depth, Window { alpha: window.alpha - gain, beta: window.beta - gain })?,
-            false => gain - self.score(&next, depth, Window { alpha: gain - window.beta, beta: gain - window.alpha })?,
+            false => {
+                gain - self.score(&next, depth, Window { alpha: gain - window.beta, beta: gain - window.alpha })?
+            }
         })
     }
 

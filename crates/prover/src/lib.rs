@@ -34,5 +34,5 @@ pub use proof::hash::HashTable;
 pub use proof::{MoveProof, Proof};
 pub use schedule::Goal;
 pub use search::Search;
-pub use solve::{Contradiction, CutShort, Event, Finding, Proved, Resources, Status, Tree};
+pub use solve::{Contradiction, CutShort, Event, Finding, Proved, Resources, Size, Status, Tree, forecast};
 pub use store::{Hint, ProofStore, Recalled};

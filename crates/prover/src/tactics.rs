@@ -57,7 +57,9 @@ mod tests {
         let (mut rng, mut seen) = (fastrand::Rng::with_seed(11), [0; 2]);
         for round in 0..200_000 {
             let node = Node::new(&random_position(&mut rng, [4, 60][round % 2], 12));
-            if let Some(Err(tactic)) = obvious(&node).is_none().then(|| Features::of(Input::Proof { node: &node, uncovered: 0 })) {
+            if let Some(Err(tactic)) =
+                obvious(&node).is_none().then(|| Features::of(Input::Proof { node: &node, uncovered: 0 }))
+            {
                 let won = prove(&node, tactic).unwrap_or_else(|| panic!("{node:?} {tactic:?}")).winning_pit().is_some();
                 assert_eq!(won, tactic != Tactic::Loses);
                 seen[usize::from(won)] += 1;

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 // Reading runs bytes → `lines` → `tokens` → `parts` (moves or prose) → `reader` (games) → `draft` → `movetext`.
+mod braces;
 mod draft;
 mod game;
 mod lines;

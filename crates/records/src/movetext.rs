@@ -1,5 +1,6 @@
 //! The parser of movetext: the main line and its variations, played by the rules as they are read.
 
+use crate::braces;
 use crate::game::{Ply, RecordError, Variation, Warning};
 use crate::numbering::Numbering;
 use crate::parts::{is_movetext, marked};
@@ -101,7 +102,7 @@ impl Line {
             (Kind::Variation, Some(_)) => return self.take_variation(token),
             (Kind::Comment, _) => {
                 let braced = token.text.strip_prefix('{').and_then(|text| text.strip_suffix('}'));
-                self.comment(braced.unwrap_or(token.text.trim_start_matches(';')));
+                self.comment(&braces::unescape(braced.unwrap_or(token.text.trim_start_matches(';'))));
             }
             (Kind::Glyph, Some(last)) => {
                 let glyph = token.text.trim_matches(['(', ')']);

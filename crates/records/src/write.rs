@@ -1,5 +1,6 @@
 //! Writing a game as a record.
 
+use crate::braces;
 use crate::game::{Game, NoteKind, Ply};
 use crate::tokens::find_position;
 use kauri_rules::{Position, Side, printable};
@@ -17,7 +18,7 @@ fn move_numbers(plies: &[Ply], first: usize) -> Vec<usize> {
 }
 
 fn comment(text: &str) -> String {
-    format!("{{{}}}", printable(text, usize::MAX).replace('{', "(").replace('}', ")"))
+    format!("{{{}}}", braces::escape(&printable(text, usize::MAX)))
 }
 
 /// `between` parts one move number's moves from the next one's.

@@ -7,6 +7,8 @@ use std::sync::atomic::AtomicBool;
 
 /// A puzzle with fewer moves can be solved by guessing.
 const FEWEST_MOVES: usize = 3;
+/// An easy puzzle has at least this many seeds, so that it is about captures and not the tie-break.
+const EASY_SEEDS: u8 = 6;
 
 /// How long the quickest win of a puzzle is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +33,8 @@ pub fn puzzle(
         Difficulty::Medium => 4..=9,
         Difficulty::Hard => 10..=10,
     };
-    let order = Order { origin: Some(Origin::Games), only_move: true, plies: Some(plies), ..Order::default() };
+    let seeds = (difficulty == Difficulty::Easy).then_some(EASY_SEEDS..=60);
+    let order = Order { origin: Some(Origin::Games), seeds, only_move: true, plies: Some(plies), ..Order::default() };
     let mut sample = Sample::new(order, seed, host)?.with_stop(stop);
     loop {
         match sample.next_position() {

@@ -141,7 +141,12 @@ fn parse(from: &Position, text: &str) -> Option<Event> {
 
 impl Journal {
     /// Goes on with a file that has these `contents`. What is written to `file` must follow its whole lines.
-    pub fn new(path: PathBuf, file: Box<dyn Write + Send + Sync>, topic: Topic, contents: &Contents) -> Result<Journal, SolveError> {
+    pub fn new(
+        path: PathBuf,
+        file: Box<dyn Write + Send + Sync>,
+        topic: Topic,
+        contents: &Contents,
+    ) -> Result<Journal, SolveError> {
         let mut journal = Journal { path, file, from: contents.roots.last().copied() };
         if contents.whole_bytes == 0 {
             journal.write(&format!("{}\n", topic.header()))?;
@@ -153,11 +158,7 @@ impl Journal {
         self.file.write_all(text.as_bytes()).map_err(SolveError::using(&self.path))
     }
 
-    pub(crate) fn add<'a>(
-        &mut self,
-        from: &Root,
-        events: impl Iterator<Item = &'a Event>,
-    ) -> Result<(), SolveError> {
+    pub(crate) fn add<'a>(&mut self, from: &Root, events: impl Iterator<Item = &'a Event>) -> Result<(), SolveError> {
         let mut text: String = events.map(|event| sealed(from, &describe(&from.position, event))).collect();
         if !text.is_empty() && self.from.replace(*from) != Some(*from) {
             text.insert_str(0, &sealed(from, &format!("from {from}")));

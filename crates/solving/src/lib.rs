@@ -11,4 +11,4 @@ mod solving;
 pub use error::SolveError;
 pub use journal::{Contents, Journal, Journals, Topic};
 pub use progress::{MarginStep, SolveProgress, Stall, WritingProgress};
-pub use solving::Solving;
+pub use solving::{Solving, estimated_certificate_bytes};

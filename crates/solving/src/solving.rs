@@ -1,13 +1,16 @@
 //! Proving a position however long it takes, and writing the proof as a certificate.
 
 use crate::error::SolveError;
-use crate::journal::{self, Contents, Entry, Journals, Root};
+use crate::journal::{self, Contents, Entry, Journals, Root, Topic};
 use crate::ledger::{Ledger, position_of};
 use crate::margin;
 use crate::progress::{MarginStep, SolveProgress, Stall, WritingProgress};
 use kauri_analysis::{Analyser, Analysis, Book, Budget, Host, Limits, ProofTree, SolverOptions, Source, Store};
-use kauri_prover::{CertificateError, CutShort, Event, Finding, Handicap, NetBounds, Node, Resources, Search, Status, Stoppable, Tree};
-use kauri_rules::{Move, Outcome, Position};
+use kauri_prover::{
+    CertificateError, CutShort, Event, Finding, Handicap, NetBounds, Node, Resources, Search, Status, Stoppable, Tree,
+    forecast,
+};
+use kauri_rules::{Move, Outcome, Position, Side};
 use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -23,6 +26,10 @@ const GUESS_NODES: u64 = 30_000;
 const GUESS_SHARE: u64 = 50;
 const MOST_GUESS_NODES: u64 = 20_000_000;
 const GUESS_HASH: usize = 64 << 20;
+
+/// The nodes of a forecast, and about the bytes of certificate for each node of the search that it foresees.
+const FORECAST_NODES: f32 = 5_000.0;
+const BYTES_A_NODE: f32 = 0.15;
 
 /// A tree of subproblems, and what is proved of them.
 pub struct Solving {
@@ -47,11 +54,24 @@ fn after(position: Position, pit: u8) -> Position {
     position.try_play(played).expect("the moves of a finding are legal").position
 }
 
+/// A rough guess at the bytes of a position's certificate, made in a few milliseconds.
+pub fn estimated_certificate_bytes(position: &Position) -> u64 {
+    (forecast(&Node::new(position), 0, FORECAST_NODES).nodes() * BYTES_A_NODE) as u64
+}
+
 impl Solving {
     /// An empty tree. The hash tables of all threads together have `options.hash_bytes`.
     pub fn new(host: Arc<dyn Host>, options: &SolverOptions) -> Solving {
         let options = options.clone().with_threads(options.threads.max(1));
-        Solving { host, options, tree: Tree::default(), ledger: Ledger::default(), journals: None, margin_journals: None, stall: None }
+        Solving {
+            host,
+            options,
+            tree: Tree::default(),
+            ledger: Ledger::default(),
+            journals: None,
+            margin_journals: None,
+            stall: None,
+        }
     }
 
     /// Takes in the findings of a work file. `path` names it in errors.
@@ -68,16 +88,23 @@ impl Solving {
         })
     }
 
-    /// Adds the result of each job to these files from now on.
-    pub fn keep_in(&mut self, winners: Journals, margins: Journals) {
-        self.journals = Some(winners);
-        self.margin_journals = Some(margins);
+    /// Adds the result of each job on this topic to these files from now on.
+    pub fn keep_in(&mut self, topic: Topic, journals: Journals) {
+        match topic {
+            Topic::Winners => self.journals = Some(journals),
+            Topic::Margins => self.margin_journals = Some(journals),
+        }
     }
 
     /// The bytes of a book that holds what the files with these contents prove.
     pub fn into_book(mut self, files: &[Contents]) -> Vec<u8> {
         files.iter().flat_map(|contents| &contents.roots).for_each(|root| self.tree.settle(&root.node()));
         Book::encode(&self.tree)
+    }
+
+    /// Who wins a position, if the tree has it.
+    pub fn winner(&self, position: &Position) -> Option<Side> {
+        Some(self.tree.proved(&Node::new(position))?.proof.outcome().winner(position.to_move()))
     }
 
     /// The search that kept the last call of [`solve`](Self::solve) from going further, if it did not prove the position.
@@ -183,7 +210,8 @@ impl Solving {
             };
             let root = Root::at_lead(position, lead);
             let margin = Some(MarginStep { low: bounds.low, high: bounds.high, at_least: 1 - lead });
-            nodes += self.run_jobs(&root, limits, started, &mut |so_far| progress(SolveProgress { margin, ..so_far }))?;
+            nodes +=
+                self.run_jobs(&root, limits, started, &mut |so_far| progress(SolveProgress { margin, ..so_far }))?;
             if self.tree.proved(&root.node()).is_none() {
                 return Ok(nodes);
             }

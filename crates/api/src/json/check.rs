@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 /// What a move gave up.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct Costing {
+pub(super) struct Costing {
     #[serde(flatten)]
     cost: Cost,
     #[serde(flatten)]

@@ -15,7 +15,7 @@ mod typescript;
 pub use audit::Audit;
 pub use check::Check;
 pub(crate) use check::{GradedLine, OfGame};
-pub(crate) use position::{Probe, Replay, Step};
+pub(crate) use position::{Forecast, Probe, Replay, Step};
 pub use query::Query;
 pub use record::{Record, Unread};
 pub use server::{Limits, Longest, Table, ValueCount};

@@ -69,7 +69,7 @@ impl CountedTo {
 }
 
 /// The same words as [`kauri_grading::Verdict::name`].
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(remote = "kauri_grading::Verdict", rename_all = "lowercase")]
 pub enum Verdict {

@@ -83,3 +83,13 @@ impl Replay {
         }
     }
 }
+
+/// The answer of `GET /api/forecast`. Both fields are guesses.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Forecast {
+    /// Of the position's certificate.
+    pub estimated_bytes: u64,
+    /// Whether `GET /api/certificate` is likely to give it.
+    pub likely_in_reach: bool,
+}

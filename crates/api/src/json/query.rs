@@ -49,10 +49,10 @@ struct QueryMove {
     #[serde(flatten)]
     evaluation: Evaluation,
     #[serde(flatten)]
-    #[cfg_attr(test, ts(as = "Net"))]
+    #[cfg_attr(test, ts(skip))]
     net: Option<Net>,
     #[serde(flatten)]
-    #[cfg_attr(test, ts(as = "Cost"))]
+    #[cfg_attr(test, ts(skip))]
     cost: Option<Cost>,
     /// For a move that loses: the opponent's legal replies, and how many of them keep the win.
     replies: Option<u8>,
@@ -118,7 +118,7 @@ pub struct Query {
     #[serde(flatten)]
     evaluation: Evaluation,
     #[serde(flatten)]
-    #[cfg_attr(test, ts(as = "Net"))]
+    #[cfg_attr(test, ts(skip))]
     net: Option<Net>,
     moves: Vec<QueryMove>,
     line: Vec<char>,

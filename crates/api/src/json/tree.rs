@@ -1,17 +1,12 @@
 //! A game as a client holds it: a tree of moves, in a flat list so that no game is too deep for JSON.
 
 use super::check::read_move;
-use super::names::Verdict;
 use kauri_records::{Game, Ply, Variation};
 use kauri_rules::Position;
 use serde::Deserialize;
 
 /// As deep as the reader of records goes.
 const MAX_NESTING: usize = 63;
-
-fn unjudged() -> kauri_grading::Verdict {
-    kauri_grading::Verdict::Unknown
-}
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -26,9 +21,9 @@ struct TreeMove {
     glyphs: Vec<String>,
     #[serde(default)]
     comments: Vec<String>,
-    #[serde(default = "unjudged", with = "Verdict")]
-    #[cfg_attr(test, ts(as = "Verdict"))]
-    verdict: kauri_grading::Verdict,
+    /// Comments before it. Unless it begins a variation they come after it, since a record has no other place.
+    #[serde(default)]
+    preface: Vec<String>,
 }
 
 /// The body of `POST /api/write`. Of the moves that have one parent, the first is the main line.
@@ -58,7 +53,7 @@ impl TreeMove {
         {
             return Err(format!("{:?} is no mark or glyph", kauri_rules::printable(sign, 24)));
         }
-        ply.mark = if self.mark.is_empty() { self.verdict.mark().into() } else { self.mark.clone() };
+        ply.mark = self.mark.clone();
         ply.glyphs.clone_from(&self.glyphs);
         ply.comments = self.comments.iter().map(|text| one_line(text)).collect();
         Ok(ply)
@@ -68,6 +63,7 @@ impl TreeMove {
 /// A legal move, and the places of those that follow it.
 struct Node {
     ply: Ply,
+    preface: Vec<String>,
     children: Vec<usize>,
 }
 
@@ -79,8 +75,12 @@ fn line<'a>(nodes: &'a [Node], mut choices: &'a [usize], nesting: usize) -> Resu
     let mut plies = Vec::new();
     while let Some((&main, others)) = choices.split_first() {
         let mut ply = nodes[main].ply.clone();
+        if nesting == 0 || !plies.is_empty() {
+            ply.comments.splice(..0, nodes[main].preface.clone());
+        }
         for other in others.chunks(1) {
             let mut variation = Variation::default();
+            variation.comments.clone_from(&nodes[other[0]].preface);
             variation.plies = line(nodes, other, nesting + 1)?;
             ply.variations.push(variation);
         }
@@ -118,7 +118,8 @@ impl GameTree {
             };
             siblings.push(at);
             let ply = given.ply(&from).map_err(|error| format!("moves[{at}]: {error}"))?;
-            nodes.push(Node { ply, children: Vec::new() });
+            let preface = given.preface.iter().map(|text| one_line(text)).collect();
+            nodes.push(Node { ply, preface, children: Vec::new() });
         }
         let mut game = Game::new(start);
         game.first_number = self.first_number.unwrap_or(1).clamp(1, 1_000_000);

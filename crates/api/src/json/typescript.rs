@@ -28,6 +28,10 @@ fn the_pages_types_are_current() {
     all.visit::<Replay>();
     all.visit::<Record>();
     all.visit::<Check>();
+    all.visit::<check::Costing>();
+    all.visit::<bounds::Net>();
+    all.visit::<bounds::Cost>();
+    all.visit::<Forecast>();
     all.visit::<GradedLine>();
     all.visit::<GameTree>();
     all.visit::<Table>();

@@ -64,6 +64,7 @@ const ROUTES: &[Route] = &[
     Route { name: "review", max_body: Some(MAX_TREE), begin: games::review },
     Route { name: "write", max_body: Some(MAX_TREE), begin: games::write },
     Route { name: "puzzle", max_body: None, begin: study::puzzle },
+    Route { name: "forecast", max_body: None, begin: study::forecast },
     Route { name: "certificate", max_body: None, begin: study::certificate },
 ];
 

@@ -1,17 +1,20 @@
 //! The routes that make something to study: a puzzle or a certificate.
 
 use super::Request;
-use crate::json::Query;
+use crate::json::{Forecast, Query};
 use crate::parameters::Parameters;
 use crate::reply::{Body, Job, Refusal, Search, Step};
 use kauri_analysis::Limits;
 use kauri_rules::Position;
 use kauri_sampling::{Difficulty, SampleError};
-use kauri_solving::{SolveError, Solving};
+use kauri_solving::{SolveError, Solving, estimated_certificate_bytes};
 use std::io::{self, Write};
 
 /// The most bytes of a certificate: about six million positions, which take some seconds to write.
 pub const MAX_CERTIFICATE: usize = 4 << 20;
+
+/// A certificate is refused at once if its forecast is this many times the cap, and is likely to fit at half the cap.
+const HOPELESS: u64 = 20;
 
 pub fn puzzle(Request { api, query, .. }: Request) -> Result<Step, Refusal> {
     let parameters = Parameters::read(&query, &["level", "seed", "progress"])?;
@@ -56,10 +59,22 @@ fn no_certificate(error: SolveError, position: &Position) -> Refusal {
         SolveError::Table(error) => return error.into(),
         _ => return Refusal::Internal(error.to_string()),
     };
+    out_of_reach(&cause, position)
+}
+
+fn out_of_reach(cause: &str, position: &Position) -> Refusal {
     // Every shell takes a position in double quotes.
     Refusal::OutOfReach(format!(
         "the certificate {cause}; make it with: kauri solve \"{position}\" --certificate proof.txt"
     ))
+}
+
+pub fn forecast(request: Request) -> Result<Step, Refusal> {
+    let (position, _) = Parameters::read(&request.query, &["position"])?.position()?;
+    Ok(Step::look_up(move || {
+        let estimated_bytes = estimated_certificate_bytes(&position);
+        Ok(Step::json(&Forecast { estimated_bytes, likely_in_reach: estimated_bytes <= MAX_CERTIFICATE as u64 / 2 }))
+    }))
 }
 
 pub fn certificate(Request { api, query, .. }: Request) -> Result<Step, Refusal> {
@@ -68,6 +83,12 @@ pub fn certificate(Request { api, query, .. }: Request) -> Result<Step, Refusal>
     let streamed = parameters.switch("progress", false)?;
     let run = move |job: Job| {
         let refusal = |error| no_certificate(error, &position);
+        if estimated_certificate_bytes(&position) > HOPELESS * MAX_CERTIFICATE as u64 {
+            return Err(out_of_reach(
+                &format!("is likely to be far larger than {} MiB", MAX_CERTIFICATE >> 20),
+                &position,
+            ));
+        }
         let limits = Limits::default().with_stop(job.stop).with_line(false);
         let mut solving = Solving::new(api.host.clone(), &api.options);
         solving.solve(&position, &limits, &mut |_| {}).map_err(refusal)?;

@@ -1,4 +1,4 @@
-use crate::{CertificateError, Event, Finding, HashTable, NoTables, Node, NodeLimit, Resources, Tree};
+use crate::{CertificateError, Event, Finding, Handicap, HashTable, NoTables, Node, NodeLimit, Resources, Tree};
 use kauri_rules::{Outcome, Position};
 
 fn resources(threads: usize) -> Resources<'static> {
@@ -29,6 +29,7 @@ fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims()
             let mut positions = 0;
             tree.write_in_claims(
                 &position,
+                &[Handicap::NONE],
                 &resources(threads),
                 &mut text,
                 super::Sizes { part_nodes: 2000, claim: max_claim, ..super::SIZES },
@@ -39,7 +40,10 @@ fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims()
         });
         let theorem = kauri_checker::check(&alone.0[..]).unwrap();
         assert!(alone == shared);
-        assert_eq!((theorem.position, theorem.winner, theorem.positions), (position.to_string(), "north", alone.1));
+        assert_eq!(
+            (theorem.position, theorem.winner, theorem.positions),
+            (position.to_string(), Some("north"), alone.1)
+        );
         assert!(alone.0.split(|&byte| byte == b'\n').all(|claim| claim.len() < max_claim + 100));
         theorem.claims
     });
@@ -53,7 +57,7 @@ fn a_false_result_in_the_tree_gives_no_certificate() {
     let mut text = Vec::new();
     let finding = Finding::Proved { outcome: Outcome::Win, pit: Some(0), nodes: 1 };
     tree.apply(&Node::new(&position), &Event { pits: Vec::new(), finding }).unwrap();
-    let result = tree.write_certificate(&position, &resources(2), &mut text, &mut |_| {});
+    let result = tree.write_certificate(&position, &[Handicap::NONE], &resources(2), &mut text, &mut |_| {});
     assert!(matches!(result, Err(CertificateError::Refuted(_))) && kauri_checker::check(&text[..]).is_err());
 }
 
@@ -77,6 +81,6 @@ fn a_win_of_the_tables_with_no_end_in_sight_is_given_up() {
     tree.apply(&root, &Event { pits: Vec::new(), finding }).unwrap();
     let resources = Resources { tables: &NoWayOn, ..resources(1) };
     let sizes = super::Sizes { search_nodes: 10_000, ..super::SIZES };
-    let result = tree.write_in_claims(&position, &resources, Vec::new(), sizes, &mut |_| {});
+    let result = tree.write_in_claims(&position, &[Handicap::NONE], &resources, Vec::new(), sizes, &mut |_| {});
     assert!(matches!(result, Err(CertificateError::Endless(node)) if node == root), "{result:?}");
 }

@@ -57,7 +57,13 @@ impl Margins {
     /// What the seeds on the board allow, and the network's guesses.
     pub fn new(root: &Node) -> Margins {
         let nothing = Proved { bounds: NetBounds::widest(root), has_outcome: false };
-        let mut margins = Margins { root: *root, position: nothing, moves: [nothing; 6], proofs: [None; 6], deepening: Deepening::new(root) };
+        let mut margins = Margins {
+            root: *root,
+            position: nothing,
+            moves: [nothing; 6],
+            proofs: [None; 6],
+            deepening: Deepening::new(root),
+        };
         for edge in root.edges() {
             margins.add_after_move(edge.pit, NetBounds::widest(&edge.node));
         }

@@ -94,7 +94,9 @@ impl Margins {
         let lacks_outcome = !self.proved(subject).has_outcome && self.bounds(subject).outcome(lead).is_none();
         let wants_outcome = lacks_outcome && !matches!(goal, MarginGoal::Cost(_)) && !self.bounds(subject).is_exact();
         if !wants_outcome || self.test(worker, subject, lead, effort) {
-            self.test_in_turn(worker, subject, effort, |own| own.bounds(subject).test_near(own.net(subject).centiseeds()));
+            self.test_in_turn(worker, subject, effort, |own| {
+                own.bounds(subject).test_near(own.net(subject).centiseeds())
+            });
         }
         self.close_in(worker, subject, effort / END_SHARE);
     }

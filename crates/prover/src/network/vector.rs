@@ -91,10 +91,7 @@ pub fn outputs_avx512(network: &Network, input: Input) -> Result<Outputs, Tactic
     }
     let mut first = [0; WIDE];
     for (units, sum) in first.as_chunks_mut::<32>().0.iter_mut().zip(sums) {
-        *units = must_cast(_mm512_cvtsepi16_epi8(_mm512_max_epi16(
-            sum,
-            _mm512_setzero_si512(),
-        )));
+        *units = must_cast(_mm512_cvtsepi16_epi8(_mm512_max_epi16(sum, _mm512_setzero_si512())));
     }
     let second = narrow_layer_avx512(&first, &network.second, network.biases[0]);
     Ok(network.heads(&narrow_layer_avx512(&second, &network.third, network.biases[1])))

@@ -8,32 +8,41 @@ use kauri_rules::Outcome;
 const FOCUS: f32 = 0.4;
 /// The most that the best move gets.
 const FAVOURITE: f32 = 0.8;
+/// A search takes about this many nodes for each one of a size, which counts a position once for each way to it.
+const NODES_A_SIZE_ONE: f32 = 0.2;
 
 /// The nodes in a proof that the mover wins, and in one that the mover loses. Both are guesses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
+    /// For a win.
     pub win: f32,
+    /// For a loss.
     pub loss: f32,
 }
 
 impl Size {
-    pub fn certain(outcome: Outcome, size: f32) -> Size {
+    pub(crate) fn certain(outcome: Outcome, size: f32) -> Size {
         Size { win: size, loss: HOPELESS.exp() }.turn(outcome == Outcome::Win)
     }
 
     /// Turns a size for the next mover into one for the player who made the move, and back.
-    pub fn turn(self, again: bool) -> Size {
+    pub(crate) fn turn(self, again: bool) -> Size {
         if again { self } else { Size { win: self.loss, loss: self.win } }
     }
 
     /// The size of a position from those of its moves.
-    pub fn of_moves(moves: impl Iterator<Item = Size>) -> Size {
+    pub(crate) fn of_moves(moves: impl Iterator<Item = Size>) -> Size {
         let none = Size { win: HOPELESS.exp(), loss: 0.0 };
         let all = moves.fold(none, |all, size| Size { win: all.win.min(size.win), loss: all.loss + size.loss });
         Size { win: all.win + 1.0, loss: (all.loss + 1.0).min(none.win) }
     }
 
-    pub fn least(self) -> f32 {
+    /// About the nodes that a search for the smaller proof takes.
+    pub fn nodes(self) -> f32 {
+        NODES_A_SIZE_ONE * self.least()
+    }
+
+    pub(crate) fn least(self) -> f32 {
         self.win.min(self.loss)
     }
 

@@ -6,7 +6,7 @@
 mod forecast;
 mod tree;
 
-pub(crate) use forecast::forecast;
+pub use forecast::{Size, forecast};
 pub use tree::{Contradiction, Event, Finding, Proved, Tree};
 
 use crate::host::{Clock, Endgames, JobClock, Stoppable};
@@ -20,8 +20,6 @@ use tree::{Item, Pick};
 
 /// The nodes after which a job is given up, and its position split.
 const JOB_NODES: u64 = 2_500_000;
-/// A search takes about this many nodes for each one of the forecast, which counts a position once for each way to it.
-const NODES_A_FORECAST_ONE: f32 = 0.2;
 /// A position is split without a search if the forecast is above this.
 const LARGEST_JOB: f32 = 1_500_000.0;
 /// A forecast for a move takes this share of the work at stake, within these bounds.
@@ -147,7 +145,7 @@ impl Tree {
     /// How far `root` is from being solved.
     pub fn status(&mut self, root: &Node) -> Status {
         let Item { proved, size, .. } = *self.item(root);
-        let left = if proved.is_some() { 0.0 } else { NODES_A_FORECAST_ONE * size.least() };
+        let left = if proved.is_some() { 0.0 } else { size.nodes() };
         Status {
             nodes: self.nodes.get(root).copied().unwrap_or(0),
             estimated_nodes_left: left.into(),

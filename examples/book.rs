@@ -1,7 +1,7 @@
-//! Makes the built-in book from the `proved.txt` of one or more work directories.
+//! Makes the built-in book from the files of proved positions of one or more work directories.
 //!
 //! ```text
-//! cargo run --release --example book -- crates/analysis/src/book/book.bin data/opening/proved.txt data/opening/sidelines.txt
+//! cargo run --release --example book -- crates/analysis/src/book/book.bin data/opening/{proved,sidelines,margin-proved}.txt
 //! ```
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

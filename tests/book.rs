@@ -19,7 +19,9 @@ fn letters(line: &Value) -> String {
 
 #[test]
 fn the_book_is_what_the_work_files_prove() {
-    let made = Work::book_from(&["proved.txt", "sidelines.txt"].map(|name| data("opening").join(name))).unwrap();
+    let made =
+        Work::book_from(&["proved.txt", "sidelines.txt", "margin-proved.txt"].map(|name| data("opening").join(name)))
+            .unwrap();
     assert!(made == std::fs::read(data("../crates/analysis/src/book/book.bin")).unwrap(), "run the book example");
 }
 

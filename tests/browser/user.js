@@ -26,7 +26,13 @@ export class User {
     return User.arrive(this.visit);
   }
 
+  /** Waits until the page would not ask before it is left. */
+  stored() {
+    return this.until(() => window.dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  }
+
   async open(address = "") {
+    await this.stored();
     await this.page.goto(new URL(address, this.visit.url).href);
     await this.sees("nav [aria-current=page]");
     // Safari before 17.4 lacks this method, so the page must do without.
@@ -203,11 +209,12 @@ export class User {
   }
 
   async reload() {
-    await this.until(() => window.dispatchEvent(new Event("beforeunload", { cancelable: true })));
-    await this.page.evaluate(() => {
+    await this.stored();
+    const reload = () => {
       window.isOld = true;
       setTimeout(() => location.reload());
-    });
+    };
+    await (this.page.refresh?.() ?? this.page.evaluate(reload));
     await this.until(() => !window.isOld && !!document.querySelector("nav [aria-current=page]"));
   }
 

@@ -19,7 +19,8 @@ async function freePort() {
 }
 
 async function send(url, body, method = "POST") {
-  const { value } = await (await fetch(url, { method, body: body && JSON.stringify(body) })).json();
+  const signal = AbortSignal.timeout(60_000);
+  const { value } = await (await fetch(url, { method, body: body && JSON.stringify(body), signal })).json();
   if (value?.error) throw new Error(`${value.error}: ${value.message}`);
   return value;
 }
@@ -64,6 +65,11 @@ class Tab {
 
   goto(url) {
     return this.#ask("url", { url });
+  }
+
+  /** A script that is sent while a page unloads gets no answer, so the driver itself must reload. */
+  refresh() {
+    return this.#ask("refresh", {});
   }
 
   setViewport({ width, height }) {

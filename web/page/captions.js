@@ -50,7 +50,7 @@ export function caption(node, passed) {
 export function title(game) {
   const [south, north, date] = ["south", "north", "date"].map((name) => game.tag(name));
   const players = south && north && `${south} – ${north}${date ? `, ${date}` : ""}`;
-  const given = [game.tag("event") || game.title, players].filter(Boolean).join(": ");
+  const given = [players, game.tag("event") || game.title].filter(Boolean).join(" · ");
   const played = game.puzzle ? "Puzzle" : game.match && `You as ${NAME[game.match.human]}`;
   const opening = game.main.slice(1, 7).map((node) => node.move);
   const name = given || played || opening.join(" ") || "A position";

@@ -32,10 +32,9 @@ async function certify() {
  */
 async function offer(position, signal) {
   const { estimated_bytes, likely_in_reach } = await forecast(position, signal);
-  const size = `≈ ${bytes(estimated_bytes, 1)}`;
   byId("proof-size").textContent = likely_in_reach
-    ? `A certificate for kauri verify, ${size}`
-    : `Its certificate, ${size}, is too large for this page. kauri solve --certificate writes it.`;
+    ? "A certificate, for kauri verify"
+    : `Its certificate, ≈ ${bytes(estimated_bytes, 1)}, is too large for this page. kauri solve --certificate writes it.`;
   showButton();
   byId("certify").hidden = !likely_in_reach;
   byId("proof").hidden = false;

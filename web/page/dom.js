@@ -155,6 +155,6 @@ export const compact = (number) => number.toLocaleString("en", { notation: "comp
  */
 export function bytes(count, digits = 3) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, count)) / 10));
-  const amount = Math.max(1, count / 1024 ** power).toLocaleString("en", { maximumSignificantDigits: digits });
+  const amount = (count / 1024 ** power).toLocaleString("en", { maximumSignificantDigits: digits });
   return `${amount} ${["bytes", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }

@@ -35,7 +35,7 @@ export const costValue = ({ cost_low, cost_estimate }) => cost_estimate ?? cost_
  * @param {Cost} cost
  */
 export function costText({ cost_low, cost_estimate }) {
-  if (cost_estimate === null) return `costs ${plural(cost_low, "seed")}`;
+  if (cost_estimate === null) return cost_low ? `costs ${plural(cost_low, "seed")}` : "costs nothing";
   const guess = Math.round(cost_estimate);
   return cost_low > 0 ? `costs at least ${cost_low} seeds, ≈ ${guess}` : `may cost ≈ ${plural(guess, "seed")}`;
 }

@@ -117,7 +117,8 @@ function proof(answer) {
   const source = answer.source === "book" ? "Proved, from the book" : `Proved by ${answer.source}`;
   const wins = `${NAME[outcome === "win" ? to_move : opponent(to_move)]} wins`;
   const { low, high, isExact } = winnersMargin(finalMargin(answer.position, answer), outcome);
-  if (!isExact) return { source, headline: wins, more: [`By ${low} to ${high} seeds with best play.`, pace(answer)] };
+  const range = low > 0 ? `By ${low} to ${high} seeds with best play.` : "By how much is not proved.";
+  if (!isExact) return { source, headline: wins, more: [range, pace(answer)] };
   if (low === 0) return { source, headline: `${wins} the tie-break`, more: [pace(answer)] };
   const basis = answer.source === "book" ? "; the margin rests on search." : ".";
   const more = [`That is with best play to the last seed${basis}`, pace(answer)];

@@ -32,3 +32,6 @@ export async function playOut(user, selector, end, nth = 0) {
     await user.until((old) => document.querySelector("#position").value !== old, position);
   }
 }
+
+export const PUZZLE = await server.api("puzzle", { level: "easy", seed: 1 });
+export const PUZZLE_ADDRESS = `?view=puzzles&puzzle=easy&position=${PUZZLE.position}`;

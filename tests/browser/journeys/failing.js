@@ -1,13 +1,12 @@
 // A server that stops, hangs or has damaged tables, and screens with little room.
 
-import assert from "node:assert/strict";
 import { copyFile, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 import { START } from "../../../web/page/position.js";
 import { serve } from "../server.js";
-import { reached, server } from "./common.js";
+import { PUZZLE, PUZZLE_ADDRESS, reached } from "./common.js";
 
 const scratch = await mkdtemp(join(tmpdir(), "kauri-"));
 after(() => rm(scratch, { recursive: true }));
@@ -59,17 +58,16 @@ export const ON_ONE_SCREEN = {
     await user.sow("B");
     await user.moves("fD(B)");
 
-    const { position, moves } = await server.api("puzzle", { level: "easy", seed: 1 });
-    await user.open(`?view=puzzles&puzzle=easy&position=${position}`);
+    await user.open(PUZZLE_ADDRESS);
     await user.network("query", "fail");
-    await user.sow(moves[0].move);
+    await user.sow(PUZZLE.moves[0].move);
     await user.sees("#puzzle-state", "Checking…");
     await user.press("Stop trying");
     await user.sees("#puzzle-state", "is not checked");
     await user.sees("#problem", "the server did not answer");
     await user.network("query", "pass");
     await user.press("Try again");
-    await user.sow(moves[0].move);
+    await user.sow(PUZZLE.moves[0].move);
     await user.sees("#puzzle-state", "Right");
   },
 

@@ -2,11 +2,9 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { ENDGAME, playOut, reached, server } from "./common.js";
+import { ENDGAME, PUZZLE, PUZZLE_ADDRESS, playOut, reached, server } from "./common.js";
 
 const PUBLISHED = await readFile("data/games/published.txt", "utf8");
-const PUZZLE = await server.api("puzzle", { level: "easy", seed: 1 });
-const PUZZLE_ADDRESS = `?view=puzzles&puzzle=easy&position=${PUZZLE.position}`;
 
 export const ON_EACH_SCREEN = {
   async "a game is played, browsed, left and reviewed"(user) {
@@ -71,8 +69,8 @@ export const ON_EACH_SCREEN = {
     await user.fill("#games", await user.value("#games option:nth-child(2)"));
     await user.reload();
     await user.sees("#graded-result", "South has won, 33–22");
-    await user.click("#moments button", "7… A??");
-    await user.shows(await reached("dBeFfBbDaAcBd"));
+    await user.click("#moments button", "7. d??");
+    await user.shows(await reached("dBeFfBbDaAcB"));
     await user.inspect("graded");
     assert.equal(await user.count("main img"), 0);
   },
@@ -109,7 +107,7 @@ export const ON_ONE_SCREEN = {
     await user.seesNo("#board .hinted, #hint-text");
     await user.press("Take back");
     await user.sow("b");
-    await user.sees("#play-state", "Your move");
+    await user.sees("#notation .variation ~ button");
     assert.match(await user.moves(), /^b\(c[A-F]\)[A-F]$/);
     await user.click("#hints");
     await user.sees("#moves button");

@@ -9,12 +9,13 @@
 //!            bits 2..0   the winning pit, or 7 for a loss
 //! ```
 
+mod making;
 #[cfg(test)]
 mod tests;
 
 use crate::analysis::Source;
-use crate::sources::stored::{AtLead, Entry, ProofTree, Store};
-use kauri_prover::{Event, Finding, Node, Proved, Tree};
+use crate::sources::stored::{AtLead, Entry, Store};
+use kauri_prover::{Event, Finding, Node, Tree};
 use kauri_rules::{Outcome, Position};
 use std::collections::HashSet;
 
@@ -112,22 +113,6 @@ impl Book {
     /// Whether it has a position.
     pub fn contains(self, position: &Position) -> bool {
         self.deciding_entry(&Node::new(position)).is_some()
-    }
-
-    /// The file that holds the proved positions of a tree, apart from those that take no search.
-    pub fn encode(tree: &Tree) -> Vec<u8> {
-        let store = ProofTree { tree, source: Source::Work };
-        let encoded = |proved: &Proved| {
-            let node = proved.proof.node();
-            let entry = store.entry(node).filter(|entry| entry.pit.is_some() || entry.outcome == Outcome::Loss)?;
-            let leaf = if entry.is_leaf { LEAF } else { 0 };
-            let bits = entry.effort << EFFORT_SHIFT | leaf | entry.pit.map_or(LOST, |pit| pit as u16);
-            Some([&node.number().to_be_bytes()[..], &bits.to_be_bytes()].concat())
-        };
-        let mut entries: Vec<_> =
-            tree.all_proved().filter(|proved| proved.leaf != Some(0)).filter_map(encoded).collect();
-        entries.sort_unstable();
-        entries.concat()
     }
 
     /// Gives `tree` the book's proofs of `root` and of the positions below it.

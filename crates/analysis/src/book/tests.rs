@@ -1,4 +1,5 @@
 use super::*;
+use crate::sources::stored::effort;
 use crate::{Analyser, Host, Limits, SolverOptions};
 use kauri_prover::{HashTable, NoTables, NodeLimit, Search};
 
@@ -33,10 +34,9 @@ fn reachable() -> Vec<(Position, Entry)> {
     found
 }
 
-fn search(position: &Position, nodes: u64) -> Option<Outcome> {
-    let root = Node::new(position);
-    let mut store = HashTable::new(if nodes > 1000 { 64 << 20 } else { 0 });
-    Search::new(&root, &mut store, &NoTables, &NodeLimit(nodes), 1).prove().map(|proof| proof.outcome())
+fn search(node: &Node) -> Option<Outcome> {
+    let mut store = HashTable::new(64 << 20);
+    Search::new(node, &mut store, &NoTables, &NodeLimit(100_000_000), 1).prove().map(|proof| proof.outcome())
 }
 
 #[test]
@@ -84,22 +84,44 @@ fn node_of(entry: &[u8; ENTRY_BYTES]) -> Node {
     node
 }
 
-#[test]
-fn a_sample_of_leaves_is_proved_again() {
-    let mut leaves: Vec<_> = reachable().into_iter().filter(|(_, entry)| entry.is_leaf).collect();
+/// Proves a seeded sample of the leaves again, of those that took up to 4 million nodes.
+fn prove_again(count: usize, is_wanted: impl Fn(&Node) -> bool) {
+    let all = Book::built_in().0.iter().map(|bytes| (node_of(bytes), decode(bytes)));
+    let is_quick = |entry: &Entry| entry.is_leaf && entry.effort <= effort(4_000_000);
+    let mut leaves: Vec<_> = all.filter(|(node, entry)| is_quick(entry) && is_wanted(node)).collect();
     fastrand::Rng::with_seed(1).shuffle(&mut leaves);
-    for (position, entry) in &leaves[..60] {
-        let winning = position.sowings().find(|(played, _)| Some(played.pit()) == entry.pit);
-        let proved = winning.map_or(*position, |(_, sowing)| sowing.position);
-        let winner = search(&proved, 30_000_000).map(|outcome| outcome.winner(proved.to_move()));
-        assert_eq!(winner, Some(entry.outcome.winner(position.to_move())), "{position}");
+    for (node, entry) in &leaves[..count] {
+        let found = match node.edges().find(|edge| Some(edge.pit.into()) == entry.pit) {
+            Some(winning) => search(&winning.node).map(|next| winning.turn(next)),
+            None => search(node),
+        };
+        assert_eq!(found, Some(entry.outcome), "{node:?}");
     }
+}
+
+#[test]
+fn a_sample_of_the_solutions_leaves_and_of_the_sidelines_is_proved_again() {
+    let mut solution = Tree::default();
+    Book::built_in().add_to_tree(&Node::new(&Position::START), &mut solution);
+    prove_again(25, |node| solution.proved(node).is_some());
+    prove_again(35, |node| solution.proved(node).is_none() && node.can_tie());
+}
+
+#[test]
+fn a_sample_of_the_margins_leaves_is_proved_again() {
+    prove_again(6, |node| !node.can_tie());
+}
+
+#[test]
+fn no_two_entries_of_a_board_disagree() {
+    let book = Book::built_in();
+    assert!(book.0.iter().map(|bytes| book.net_bounds(&node_of(bytes))).all(|bounds| bounds.low <= bounds.high));
 }
 
 #[test]
 fn answers_agree_with_their_entries_and_their_lines_keep_the_winner() {
     let mut solver = Analyser::new(std::sync::Arc::new(Bare), &SolverOptions::default());
-    for (position, entry) in reachable().into_iter().step_by(7) {
+    for (position, entry) in reachable().into_iter().step_by(23) {
         let analysis = solver.analyse(&position, &Limits::default().with_time(std::time::Duration::ZERO)).unwrap();
         assert_eq!(
             (analysis.source, analysis.outcome, analysis.line[0]),

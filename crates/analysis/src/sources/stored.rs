@@ -73,12 +73,11 @@ impl Store for ProofTree<'_> {
 
     fn entry(&self, node: &Node) -> Option<Entry> {
         let proved = self.tree.proved(node)?;
-        let nodes: f64 = self.tree.leaves_below(node).iter().filter_map(|leaf| leaf.leaf).map(|n| n as f64).sum();
         Some(Entry {
             outcome: proved.proof.outcome(),
             pit: proved.pit.map(usize::from),
             is_leaf: proved.leaf.is_some(),
-            effort: effort(nodes as u64),
+            effort: effort(self.tree.nodes_of_proof(node)),
         })
     }
 
@@ -95,7 +94,7 @@ impl Store for ProofTree<'_> {
 }
 
 /// About 64 times the binary logarithm of a number of nodes. Whole numbers make it the same on every machine.
-fn effort(nodes: u64) -> u16 {
+pub fn effort(nodes: u64) -> u16 {
     let Some(bits) = nodes.checked_ilog2() else { return 0 };
     let next_six_bits = (u128::from(nodes) << 6 >> bits) & 63;
     64 * bits as u16 + next_six_bits as u16

@@ -143,6 +143,11 @@ impl Tree {
         leaves
     }
 
+    /// The nodes that those leaves took.
+    pub fn nodes_of_proof(&self, node: &Node) -> u64 {
+        self.leaves_below(node).iter().filter_map(|leaf| leaf.leaf).fold(0, u64::saturating_add)
+    }
+
     pub(super) fn item(&mut self, node: &Node) -> &mut Item {
         self.items.entry(*node).or_insert_with(|| Item {
             proved: tactics::short(node).map(|proof| Proved { proof, pit: proof.winning_pit(), leaf: Some(0) }),

@@ -136,12 +136,12 @@ fn a_quickest_win_is_never_an_inaccuracy() {
 
 #[test]
 fn a_report_says_what_it_does_not_know() {
-    // The book has North winning after the first move, and the rules have South winning at the end.
+    // The book has North winning after the first two moves, and the rules have South winning at the end.
     let mut game = Game::new(Position::START);
-    game.play("a".parse().unwrap()).unwrap();
+    "fB".chars().for_each(|letter| game.play(letter.to_string().parse().unwrap()).unwrap());
     let mut random = fastrand::Rng::with_seed(1);
     while game.end().winner() != Some(Side::South) {
-        game.plies.truncate(if game.end().winner().is_some() { 1 } else { usize::MAX });
+        game.plies.truncate(if game.end().winner().is_some() { 2 } else { usize::MAX });
         game.play(random.choice(game.end().moves().collect::<Vec<_>>()).unwrap()).unwrap();
     }
     let graded = &check(&["--time", "0", "--json", "--strict"], game.to_string()).exits(1).json()[0];

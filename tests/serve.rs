@@ -301,8 +301,9 @@ fn every_file_of_the_page_is_built_in_and_names_no_other_site() {
     assert!(page.body.contains("<title>Kauri explorer</title>"));
     let policy = page.header("content-security-policy").unwrap();
     assert!(policy.contains("default-src 'none'") && policy.contains("frame-ancestors 'none'"));
-    for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("web/page").read_dir().unwrap() {
-        let file = file.unwrap();
+    assert!(server.get("/vendor/idb.txt").body.starts_with("ISC License"));
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("web/page").read_dir().unwrap().map(Result::unwrap);
+    for file in files.filter(|file| file.path().is_file()) {
         let body = server.get(&format!("/{}", file.file_name().display())).body;
         assert_eq!(body, std::fs::read_to_string(file.path()).unwrap());
         assert!(!body.replace("http://www.w3.org/2000/svg", "").contains("://"), "{file:?}");
@@ -415,6 +416,14 @@ fn a_port_in_use_is_reported_with_the_remedy() {
 }
 
 #[test]
+fn a_certificate_that_is_far_too_large_is_refused_by_its_forecast() {
+    let server = serve(&["--max-time", "3000"]);
+    assert_eq!(server.get("/api/forecast?position=start").json()["likely_in_reach"], false);
+    assert_eq!(server.get(&query(ENDGAME, "").replace("query", "forecast")).status, 200);
+    server.get("/api/certificate?position=start").refuses(422, "far larger than 4 MiB; make it with: kauri solve");
+}
+
+#[test]
 fn a_tree_of_moves_is_written_as_a_record() {
     let server = serve(&[]);
     let moves = json!([
@@ -443,9 +452,10 @@ fn a_tree_of_moves_is_written_as_a_record() {
 #[test]
 fn a_review_move_by_move_ends_where_a_check_does() {
     let server = serve(&[]);
-    let checked = server.post("/api/check?time=60", "1. f D 2. e F 3. b D").json()[0].clone();
-    let moves: Vec<Value> = "fDeFbD".chars().map(|letter| json!({"move": letter})).collect();
-    let mut reviewed = server.post("/api/review", json!({"start": "start", "moves": moves}).to_string()).json();
+    let start = kauri_solver::Position::START.play_line("fDeFbDdEcCa").unwrap().to_string();
+    let checked = server.post("/api/check?time=60", format!("{start}\nB a B b D d")).json()[0].clone();
+    let moves: Vec<Value> = "BaBbDd".chars().map(|letter| json!({"move": letter})).collect();
+    let mut reviewed = server.post("/api/review", json!({"start": start, "moves": moves}).to_string()).json();
     assert_eq!(reviewed["summary"]["south"]["unknown"], 3);
     for ply in (1..=6).rev() {
         reviewed = server.post(&format!("/api/review?time=60&ply={ply}"), reviewed.to_string()).json();

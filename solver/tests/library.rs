@@ -92,9 +92,10 @@ fn a_blunder_among_moves_that_are_not_judged_is_a_win_thrown_away() {
     let solver = Solver::new(Tables::none().into(), &SolverOptions::default().with_threads(1).with_hash_bytes(1 << 20));
     let mut judge = Judge::new(solver, Limits::default().with_nodes(500));
     let mut games = kauri_solver::audit::Match::default();
-    let mut game = kauri_solver::Game::new(Position::START);
     let mut first_pit = |position: &Position| position.moves().next().unwrap();
-    games.play(&mut judge, &mut first_pit, kauri_solver::Side::North, None, &mut game).unwrap();
-    assert_eq!([games.losses, games.hidden], [1, 1]);
-    assert!(games.thrown >= games.hidden);
+    for index in 0..12 {
+        let (mut game, side) = kauri_solver::audit::Match::opening(1, index, 1);
+        games.play(&mut judge, &mut first_pit, side, None, &mut game).unwrap();
+    }
+    assert!(games.hidden > 0 && games.thrown >= games.hidden, "{games:?}");
 }

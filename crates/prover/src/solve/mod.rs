@@ -146,11 +146,7 @@ impl Tree {
     pub fn status(&mut self, root: &Node) -> Status {
         let Item { proved, size, .. } = *self.item(root);
         let left = if proved.is_some() { 0.0 } else { size.nodes() };
-        Status {
-            nodes: self.nodes.get(root).copied().unwrap_or(0),
-            estimated_nodes_left: left.into(),
-            leans_to_mover: size.win < size.loss,
-        }
+        Status { nodes: self.nodes_for(root), estimated_nodes_left: left.into(), leans_to_mover: size.win < size.loss }
     }
 
     /// The next job; `None` if the root is proved, or has to wait for jobs that are `running`.

@@ -118,9 +118,9 @@ impl Tree {
         self.items.get(node)?.proved.as_ref()
     }
 
-    /// Whether a position has been worked on.
-    pub fn is_begun(&self, node: &Node) -> bool {
-        self.items.get(node).is_some_and(|item| item.split || item.tried > 0)
+    /// The nodes of all jobs that were made for this root.
+    pub fn nodes_for(&self, root: &Node) -> u64 {
+        self.nodes.get(root).copied().unwrap_or(0)
     }
 
     /// Every proved position, in no order.

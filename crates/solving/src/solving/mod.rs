@@ -1,23 +1,23 @@
-//! Proving a position however long it takes, and writing the proof as a certificate.
+//! Proving a position however long it takes.
+
+mod certificate;
+
+pub use certificate::estimated_certificate_bytes;
 
 use crate::error::SolveError;
 use crate::journal::{self, Contents, Entry, Journals, Root, Topic};
-use crate::ledger::{Ledger, position_of};
+use crate::ledger::Ledger;
 use crate::margin;
-use crate::progress::{MarginStep, SolveProgress, Stall, WritingProgress};
+use crate::progress::{MarginStep, SolveProgress, Stall};
 use kauri_analysis::{Analyser, Analysis, Book, Budget, Host, Limits, ProofTree, SolverOptions, Source, Store};
-use kauri_prover::{
-    CertificateError, CutShort, Event, Finding, Handicap, NetBounds, Node, Resources, Search, Status, Stoppable, Tree,
-    forecast,
-};
+use kauri_prover::{CutShort, Event, Finding, Handicap, NetBounds, Node, Resources, Search, Status, Stoppable, Tree};
 use kauri_rules::{Move, Outcome, Position, Side};
-use std::io::{Read, Write};
+use std::collections::HashSet;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// A certificate's bytes depend on the size of its hash tables, so they have this one wherever memory allows.
-const CERTIFICATE_HASH: usize = 128 << 20;
 /// The most nodes for playing the line on from a leaf. Nearly every leaf takes under a tenth of that to prove again.
 const LINE_NODES: u64 = 30_000_000;
 
@@ -27,16 +27,14 @@ const GUESS_SHARE: u64 = 50;
 const MOST_GUESS_NODES: u64 = 20_000_000;
 const GUESS_HASH: usize = 64 << 20;
 
-/// The nodes of a forecast, and about the bytes of certificate for each node of the search that it foresees.
-const FORECAST_NODES: f32 = 5_000.0;
-const BYTES_A_NODE: f32 = 0.15;
-
 /// A tree of subproblems, and what is proved of them.
 pub struct Solving {
     host: Arc<dyn Host>,
     options: SolverOptions,
     tree: Tree,
     ledger: Ledger,
+    /// The roots that jobs have been run for, in this run or an earlier one.
+    begun: HashSet<Node>,
     /// For the real game, and for games with a handicap.
     journals: Option<Journals>,
     margin_journals: Option<Journals>,
@@ -54,11 +52,6 @@ fn after(position: Position, pit: u8) -> Position {
     position.try_play(played).expect("the moves of a finding are legal").position
 }
 
-/// A rough guess at the bytes of a position's certificate, made in a few milliseconds.
-pub fn estimated_certificate_bytes(position: &Position) -> u64 {
-    (forecast(&Node::new(position), 0, FORECAST_NODES).nodes() * BYTES_A_NODE) as u64
-}
-
 impl Solving {
     /// An empty tree. The hash tables of all threads together have `options.hash_bytes`.
     pub fn new(host: Arc<dyn Host>, options: &SolverOptions) -> Solving {
@@ -68,6 +61,7 @@ impl Solving {
             options,
             tree: Tree::default(),
             ledger: Ledger::default(),
+            begun: HashSet::new(),
             journals: None,
             margin_journals: None,
             stall: None,
@@ -78,6 +72,7 @@ impl Solving {
     pub fn read(&mut self, path: &Path, file: impl Read) -> Result<Contents, SolveError> {
         journal::read(path, file, &mut |Entry { line, from, event }| {
             let reason = "the line contradicts the rules or earlier lines";
+            self.begun.insert(from.node());
             let applied = self.tree.apply(&from.node(), &event);
             applied.map_err(|_| SolveError::Damaged { path: path.to_owned(), line, reason })?;
             if matches!(event.finding, Finding::Proved { .. }) {
@@ -205,8 +200,8 @@ impl Solving {
                 let Some(open) = ends.iter().find(|end| self.tree.proved(end).is_none()) else { return Ok(nodes) };
                 open.lead()
             } else {
-                let searched = ends.iter().map(|end| self.tree.status(end).nodes).fold(0, u64::saturating_add);
-                margin::next_lead(&self.tree, &node, bounds, self.guess_net(&node, searched, budget)?)
+                let searched = margin::nodes_spent(&self.tree, &node);
+                margin::next_lead(&self.tree, &self.begun, &node, bounds, self.guess_net(&node, searched, budget)?)
             };
             let root = Root::at_lead(position, lead);
             let margin = Some(MarginStep { low: bounds.low, high: bounds.high, at_least: 1 - lead });
@@ -227,6 +222,7 @@ impl Solving {
         progress: &mut (dyn FnMut(SolveProgress) + Send),
     ) -> Result<u64, SolveError> {
         let root = from.node();
+        self.begun.insert(root);
         let mut journals = if from.game == Handicap::NONE { &mut self.journals } else { &mut self.margin_journals };
         let host = &*self.host;
         let budget = Budget::new(host, Book::EMPTY, limits, started);
@@ -278,47 +274,5 @@ impl Solving {
             Some(position) => Err(self.ledger.blame(&self.tree, &[Node::new(position)], &root, "a new search")),
             None => Ok(()),
         }
-    }
-
-    /// The games that a certificate has a theorem for.
-    fn games_to_certify(&self, position: &Position, limits: &Limits) -> Result<Vec<Handicap>, SolveError> {
-        if !limits.margin {
-            return Ok(vec![Handicap::NONE]);
-        }
-        let bounds = Some(margin::proved_bounds(&self.tree, &Node::new(position))).filter(|bounds| bounds.is_exact());
-        Ok(margin::roots_of(position, bounds.ok_or(SolveError::Unfinished)?).map(|root| root.game).into())
-    }
-
-    /// Writes the certificate of a position that [`solve`](Self::solve) has proved; with `limits.margin`, of its net.
-    pub fn write_certificate(
-        &self,
-        position: &Position,
-        limits: &Limits,
-        out: impl Write,
-        progress: &mut dyn FnMut(WritingProgress),
-    ) -> Result<(), SolveError> {
-        if !position.is_full_game() {
-            return Err(SolveError::Reduced);
-        }
-        let games = self.games_to_certify(position, limits)?;
-        let budget = Budget::new(&*self.host, Book::EMPTY, limits, self.host.now());
-        let threads = self.options.threads;
-        // Each thread has a hash table for proofs that end in the tables, and one for those that do not.
-        let hash_bytes = CERTIFICATE_HASH.min(self.options.hash_bytes / (2 * threads));
-        let new_hash = || self.host.hash_table(hash_bytes, 2 * threads);
-        let resources = Resources { tables: &budget, clock: &budget, threads, new_hash: &new_hash };
-        let written = self.tree.write_certificate(position, &games, &resources, out, &mut |so_far| {
-            progress(WritingProgress {
-                share: so_far.share,
-                positions: so_far.positions,
-                estimated_positions: so_far.estimated_positions,
-            });
-        });
-        budget.finish(written)?.map_err(|error| match error {
-            CertificateError::Unproved | CertificateError::Stopped => SolveError::Unfinished,
-            CertificateError::Refuted(node) => self.ledger.blame(&self.tree, &[node], position, "a new search"),
-            CertificateError::Endless(node) => SolveError::Endless(position_of(&node, position)),
-            CertificateError::Io(error) => SolveError::Output(error),
-        })
     }
 }

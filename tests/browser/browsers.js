@@ -30,3 +30,4 @@ const ALL = {
 };
 
 export const BROWSERS = Object.entries(ALL).filter(([name]) => process.env.KAURI_BROWSERS?.includes(name) ?? true);
+assert.notEqual(BROWSERS.length, 0, `KAURI_BROWSERS must name some of ${Object.keys(ALL).join(", ")}`);

@@ -220,7 +220,8 @@ export class User {
 
   /** Fails if the page is wider than the screen, or axe-core finds a serious fault. With KAURI_SHOTS, takes a picture. */
   async inspect(name) {
-    if (process.env.KAURI_SHOTS)
+    // WebKit's driver can hang in a screenshot.
+    if (process.env.KAURI_SHOTS && !this.visit.label.startsWith("WebKit"))
       await this.page.screenshot({ path: join(process.env.KAURI_SHOTS, `${this.visit.label}-${name}.png`) });
     assert.ok(
       await this.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),

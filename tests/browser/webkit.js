@@ -80,10 +80,6 @@ class Tab {
     const script = typeof code === "string" ? code : `return (${code})(...arguments)`;
     return this.#ask("execute/sync", { script, args });
   }
-
-  async screenshot({ path }) {
-    await writeFile(path, await this.#ask("screenshot", undefined, "GET"), "base64");
-  }
 }
 
 async function newProfile(driver) {

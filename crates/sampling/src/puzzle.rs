@@ -1,7 +1,12 @@
 //! Puzzles: positions from games in which one of several moves wins.
 
+use crate::quick_game;
 use crate::sample::{Order, Origin, Sample, SampleError};
-use kauri_analysis::{Analysis, Host};
+use fastrand::Rng;
+use kauri_analysis::{Analyser, Analysis, Host, SolverOptions, best_pits};
+use kauri_prover::Node;
+use kauri_prover::network::Network;
+use kauri_rules::{Move, Outcome, Position};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -9,6 +14,8 @@ use std::sync::atomic::AtomicBool;
 const FEWEST_MOVES: usize = 3;
 /// An easy puzzle has at least this many seeds, so that it is about captures and not the tie-break.
 const EASY_SEEDS: u8 = 6;
+/// A candidate whose moves take more to prove is passed over.
+const EASY_NODES: u64 = 20_000;
 
 /// How long the quickest win of a puzzle is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +28,57 @@ pub enum Difficulty {
     Hard,
 }
 
+/// Whether the win takes 2 or 3 plies, and the network guesses that only one move wins.
+fn seems_easy(position: &Position) -> bool {
+    let quickest_win = Node::new(position).forced_within(Outcome::Win, 3);
+    if !matches!(quickest_win, Some(2..=3)) || position.moves().count() < FEWEST_MOVES {
+        return false;
+    }
+    let seems_lost = |next: &Position| {
+        let node = Node::new(next);
+        if node.decided().is_some() {
+            return true;
+        }
+        let margin = f32::from(next.lead()) + Network::built_in().net(&node);
+        if next.to_move() == position.to_move() { margin < 0.0 } else { margin > 0.0 }
+    };
+    position.sowings().filter(|(_, sowing)| !seems_lost(&sowing.position)).count() <= 1
+}
+
+/// The first candidate for an easy puzzle in a game between two players who look one or two plies ahead. Most games have none.
+fn easy_position(random: &mut Rng) -> Option<Position> {
+    let mut position = Position::START;
+    for _ in 0..quick_game::LONGEST {
+        if position.winner().is_some() || position.seeds_on_board() < EASY_SEEDS {
+            break;
+        } else if seems_easy(&position) {
+            return Some(position);
+        }
+        let pits = best_pits(&Node::new(&position), random.u8(1..=2));
+        let chosen = Move::new(position.to_move(), random.choice(pits)?.into())?;
+        position = position.try_play(chosen).ok()?.position;
+    }
+    None
+}
+
+fn easy_puzzle(host: Arc<dyn Host>, seed: u64, stop: Arc<AtomicBool>) -> Result<Analysis, SampleError> {
+    let limits = quick_game::nodes(EASY_NODES).with_position_only(false).with_line(true).with_stop(stop);
+    let options = SolverOptions::default().with_threads(1).with_hash_bytes(2 << 20);
+    let mut analyser = Analyser::new(host.clone(), &options);
+    let random = &mut Rng::with_seed(seed);
+    while !limits.is_stopped(&*host) {
+        let Some(position) = easy_position(random) else { continue };
+        let mut analysis = analyser.analyse(&position, &limits)?;
+        let losses = analysis.moves.iter().filter(|each| each.outcome == Some(Outcome::Loss)).count();
+        if losses + 1 == analysis.moves.len() {
+            // The time that a search took would make two runs differ.
+            analysis.search = None;
+            return Ok(analysis);
+        }
+    }
+    Err(SampleError::Stopped)
+}
+
 /// The puzzle that `seed` gives. It looks until it finds one, or `stop` is set.
 pub fn puzzle(
     host: Arc<dyn Host>,
@@ -29,12 +87,11 @@ pub fn puzzle(
     stop: Arc<AtomicBool>,
 ) -> Result<Analysis, SampleError> {
     let plies = match difficulty {
-        Difficulty::Easy => 2..=3,
+        Difficulty::Easy => return easy_puzzle(host, seed, stop),
         Difficulty::Medium => 4..=9,
         Difficulty::Hard => 10..=10,
     };
-    let seeds = (difficulty == Difficulty::Easy).then_some(EASY_SEEDS..=60);
-    let order = Order { origin: Some(Origin::Games), seeds, only_move: true, plies: Some(plies), ..Order::default() };
+    let order = Order { origin: Some(Origin::Games), only_move: true, plies: Some(plies), ..Order::default() };
     let mut sample = Sample::new(order, seed, host)?.with_stop(stop);
     loop {
         match sample.next_position() {

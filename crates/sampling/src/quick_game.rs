@@ -8,7 +8,9 @@ use std::ops::RangeInclusive;
 
 /// A game begins with this many random plies.
 pub const RANDOM_PLIES: usize = 4;
-/// After them, one move in this many is random.
+/// A game that goes round in circles is given up after this many plies.
+pub const LONGEST: usize = 300;
+/// After the random plies, one move in this many is random.
 const RANDOM_EVERY: u8 = 4;
 const PLAYING_NODES: u64 = 200;
 

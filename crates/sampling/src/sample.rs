@@ -16,7 +16,8 @@ const PROVING_NODES: u64 = 20_000;
 /// Puzzles and zugzwangs are rare, and many short searches find more of them than a few long ones.
 const SCREENING_NODES: u64 = 2_500;
 const HASH_BYTES: usize = 2 << 20;
-const LONGEST_GAME: usize = 300;
+/// The longest win whose length is found.
+const MOST_PLIES: u8 = 9;
 /// The positions of one game that are tried.
 const TRIES: usize = 24;
 /// A sample ends once this much work has found nothing new. A random board counts 1, and a game [`GAME_WORK`].
@@ -69,6 +70,12 @@ pub enum SampleError {
     /// The stop flag was set.
     #[error("the sampling was stopped")]
     Stopped,
+}
+
+/// Whether the quickest win may have one of these lengths. Any over [`MOST_PLIES`] counts as one more than that.
+fn wins_in(position: &Position, plies: &RangeInclusive<u8>) -> bool {
+    let quickest = Node::new(position).forced_within(Outcome::Win, MOST_PLIES.min(*plies.end()));
+    plies.contains(&quickest.unwrap_or(MOST_PLIES + 1))
 }
 
 /// Distinct positions of the full game that are proved and not yet decided, each with what is known of its moves.
@@ -156,9 +163,7 @@ impl Sample {
         };
         candidates.retain(|position| self.seeds.contains(&position.seeds_on_board()) && position.winner().is_none());
         random.shuffle(&mut candidates);
-        let plies = |position: &Position| Node::new(position).forced_within(Outcome::Win, 9).unwrap_or(10);
-        let fits =
-            |position: &&Position| self.order.plies.as_ref().is_none_or(|wanted| wanted.contains(&plies(position)));
+        let fits = |position: &&Position| self.order.plies.as_ref().is_none_or(|wanted| wins_in(position, wanted));
         candidates
             .iter()
             .filter(fits)
@@ -180,7 +185,7 @@ impl Sample {
     fn play(&self, analyser: &mut Analyser, random: &mut Rng) -> Result<Vec<Position>, TableError> {
         let mut game = QuickGame::new(Position::START, self.seeds.clone());
         let mut positions = Vec::new();
-        while game.goes_on() && game.plies < LONGEST_GAME {
+        while game.goes_on() && game.plies < quick_game::LONGEST {
             positions.push(game.position);
             game.step(analyser, random)?;
         }

@@ -1,8 +1,6 @@
 //! Writing JSON.
 
-use kauri_api::json::{Longest, Table, ValueCount};
 use kauri_solver::printable;
-use kauri_tablebase::TableStats;
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -27,22 +25,4 @@ pub fn printable_line(object: &impl Serialize) -> String {
         }
     }
     line + "\n"
-}
-
-pub fn table_stats(table: &TableStats) -> Table {
-    let values = table.values.iter();
-    Table {
-        cowries: table.id.cowries(),
-        seeds: table.id.seeds(),
-        positions: table.id.boards(),
-        values: values
-            .map(|&(value, count)| ValueCount { net: value.net, tiebreak: value.tiebreak.name(), count })
-            .collect(),
-        distances: table.distances.clone(),
-        longest: Longest { distance: table.distances.len() - 1, position: table.longest.to_string() },
-        value_bytes: table.value_bytes,
-        distance_bytes: table.distance_bytes,
-        format_version: table.version,
-        hash: table.hash.clone(),
-    }
 }

@@ -13,6 +13,7 @@ mod figures;
 mod given;
 mod interrupt;
 mod json;
+mod manual;
 mod meter;
 mod options;
 mod perft;
@@ -24,7 +25,7 @@ mod stats;
 mod ugi;
 mod verify;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 /// A solver for Kauri, the mancala game of seeds and cowries.
@@ -59,6 +60,10 @@ enum Command {
     Perft(perft::Args),
     /// Serve the explorer page and the HTTP API
     Serve(serve::Args),
+    /// Print the script that completes commands and flags in a shell
+    Completions(manual::CompletionArgs),
+    /// Write the man pages
+    Man(manual::ManArgs),
 }
 
 #[global_allocator]
@@ -79,6 +84,8 @@ fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args),
         Command::Perft(args) => perft::run(&args),
         Command::Serve(args) => serve::run(&args),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man(args) => manual::man(&args, Cli::command()),
     };
     result.unwrap_or_else(|failure| failure.report())
 }

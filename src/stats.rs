@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Exit {
     let all = TableStats::read_all(tables.dir())?;
     for table in &all {
         if args.json {
-            crate::json::write_line(&mut out, &crate::json::table_stats(table))
+            crate::json::write_line(&mut out, &kauri_api::json::Table::new(table))
         } else {
             describe(&mut out, table)
         }?;

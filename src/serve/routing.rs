@@ -10,7 +10,7 @@ use hyper::body::{Body, Incoming};
 use hyper::header::{CONNECTION, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, Request, StatusCode};
-use kauri_api::json::Limits;
+use kauri_api::json::{Limits, Table};
 use kauri_api::{Api, MAX_CERTIFICATE, MAX_GAMES, MAX_PLIES, MAX_RECORD, Parameters, Refusal, Route, Step};
 use kauri_solver::Tables;
 use kauri_tablebase::{TableId, TableStats};
@@ -32,13 +32,12 @@ pub struct Server {
 }
 
 async fn read_body(body: Incoming, most: usize, patience: Duration) -> Result<Vec<u8>, HttpError> {
-    let message = || format!("the record is larger than {} KiB; split it, or use kauri check", most >> 10);
     if body.size_hint().lower() > most as u64 {
-        return Err(Refusal::TooLarge(message()).into());
+        return Err(Refusal::large_body(most).into());
     }
     match tokio::time::timeout(patience, Limited::new(body, most).collect()).await {
         Ok(Ok(body)) => Ok(body.to_bytes().into()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Refusal::TooLarge(message()).into()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Refusal::large_body(most).into()),
         Ok(Err(error)) => Err(Refusal::BadInput(format!("cannot read the body: {error}")).into()),
         Err(_) => Err(HttpError::new(StatusCode::REQUEST_TIMEOUT, "the body took too long to arrive")),
     }
@@ -125,7 +124,7 @@ impl Server {
             // The directory of no tables at all is the empty path, which is not the current one.
             for id in TableId::all().filter(|_| !tables.dir().as_os_str().is_empty()) {
                 match TableStats::read(tables.dir(), id) {
-                    Ok(stats) => all.extend(stats.map(|stats| json!(crate::json::table_stats(&stats)))),
+                    Ok(stats) => all.extend(stats.map(|stats| json!(Table::new(&stats)))),
                     Err(error) if partial => all.push(json!({"error": crate::advice::table(&error)})),
                     Err(error) => return Err(error.into()),
                 }

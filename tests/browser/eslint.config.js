@@ -7,6 +7,7 @@ export default [
   { ignores: ["web/page/vendor"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
+  { files: ["web/site/workers/**"], languageOptions: { globals: globals.worker } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
   {
     files: ["web/**"],

@@ -6,20 +6,36 @@ import { BROWSERS } from "./browsers.js";
 import { server } from "./journeys/common.js";
 import * as exploring from "./journeys/exploring.js";
 import * as failing from "./journeys/failing.js";
+import * as hosting from "./journeys/hosting.js";
 import * as keeping from "./journeys/keeping.js";
 import * as learning from "./journeys/learning.js";
+import { host } from "./site.js";
 import { User } from "./user.js";
 
 const SCREENS = { wide: { width: 1280, height: 860 }, phone: { width: 375, height: 667 } };
 
-/** To save time, only Chromium makes journeys again on a phone. Small screens have a journey of their own in each browser. */
-function* runs(name) {
-  for (const { ON_EACH_SCREEN = {}, ON_ONE_SCREEN } of [exploring, learning, keeping, failing]) {
-    for (const [title, journey] of Object.entries({ ...ON_EACH_SCREEN, ...ON_ONE_SCREEN })) {
-      yield { title, journey, screen: "wide" };
-      if (title in ON_EACH_SCREEN && name === "Chromium") yield { title, journey, screen: "phone" };
-    }
-  }
+const site = await host();
+const ADDRESSES = { server: server.url, site: site.url };
+
+const KINDS = [exploring, learning, keeping, failing];
+const ON_EACH_SCREEN = Object.assign({}, ...KINDS.map((kind) => kind.ON_EACH_SCREEN));
+const ON_ONE_SCREEN = Object.assign({}, ...KINDS.map((kind) => kind.ON_ONE_SCREEN));
+
+/** To save time, only Chromium makes journeys again on the site, and some on a phone. Each browser has journeys for small screens. */
+function plan(name) {
+  const inEach = [
+    {
+      journeys: { ...ON_EACH_SCREEN, ...ON_ONE_SCREEN, ...failing.WITH_A_SERVER },
+      transport: "server",
+      screen: "wide",
+    },
+    { journeys: hosting.IN_EACH_BROWSER, transport: "site", screen: "wide" },
+  ];
+  const inOne = [
+    { journeys: ON_EACH_SCREEN, transport: "site", screen: "phone" },
+    { journeys: { ...ON_ONE_SCREEN, ...hosting.IN_ONE_BROWSER }, transport: "site", screen: "wide" },
+  ];
+  return name === "Chromium" ? [...inEach, ...inOne] : inEach;
 }
 
 for (const [name, launch] of BROWSERS) {
@@ -27,17 +43,20 @@ for (const [name, launch] of BROWSERS) {
     let browser;
     before(async () => (browser = await launch()));
     after(() => browser.close());
-    for (const { title, journey, screen } of runs(name)) {
-      test(`${name}, ${screen}: ${title}`, async () => {
-        const profile = await browser.createBrowserContext();
-        const visit = { profile, screen: SCREENS[screen], url: server.url, label: `${name}-${screen}`, faults: [] };
-        try {
-          await journey(await User.arrive(visit));
-          assert.deepEqual(visit.faults, []);
-        } finally {
-          await profile.close();
-        }
-      });
+    for (const { journeys, transport, screen } of plan(name)) {
+      for (const [title, journey] of Object.entries(journeys)) {
+        test(`${name}, ${transport}, ${screen}: ${title}`, async () => {
+          const profile = await browser.createBrowserContext();
+          const label = `${name}-${screen}`;
+          const visit = { profile, screen: SCREENS[screen], url: ADDRESSES[transport], label, faults: [] };
+          try {
+            await journey(await User.arrive(visit));
+            assert.deepEqual(visit.faults, []);
+          } finally {
+            await profile.close();
+          }
+        });
+      }
     }
   });
 }

@@ -149,9 +149,15 @@ export class User {
   async download(name) {
     await this.page.evaluate(() => {
       window.saved = {};
-      URL.createObjectURL = (blob) => void blob.text().then((text) => (window.saved.text = text));
-      HTMLAnchorElement.prototype.click = function () {
-        window.saved.name = this.download;
+      const blobs = new Map();
+      const { createObjectURL } = URL;
+      URL.createObjectURL = (blob) => {
+        const address = createObjectURL(blob);
+        blobs.set(address, blob);
+        return address;
+      };
+      HTMLAnchorElement.prototype.click = async function () {
+        window.saved = { name: this.download, text: await blobs.get(this.href).text() };
       };
     });
     await this.press(name);
@@ -164,13 +170,42 @@ export class User {
       window.modes = { ...window.modes, [route]: mode };
       window.plainFetch ??= window.fetch.bind(window);
       window.fetch = async (url, init) => {
-        const modeNow = () => window.modes[url.match(/api\/(\w+)/)?.[1]];
+        const modeNow = () => window.modes[String(url).match(/api\/(\w+)/)?.[1]];
         if (modeNow() === "fail") throw new TypeError("failed to fetch");
         while (modeNow() === "hang" && !init.signal.aborted) await new Promise((go) => setTimeout(go, 20));
         return window.plainFetch(url, init);
       };
+      window.plainPost ??= Worker.prototype.postMessage;
+      Worker.prototype.postMessage = async function (call) {
+        if (window.modes[call.route] === "fail") return this.dispatchEvent(new Event("error"));
+        const isWanted = () => window.plainFetch(call.lifeline).then(Boolean, () => false);
+        while (window.modes[call.route] === "hang" && (await isWanted())) await new Promise((go) => setTimeout(go, 20));
+        window.plainPost.call(this, call);
+      };
     };
     return this.page.evaluate(install, route, mode);
+  }
+
+  /** Lists in `window.workers` the static site's workers that get a call from now on. */
+  watchWorkers() {
+    return this.page.evaluate(() => {
+      window.workers = [];
+      const { postMessage } = Worker.prototype;
+      Worker.prototype.postMessage = function (call) {
+        if (!window.workers.includes(this)) window.workers.push(this);
+        this.isBusy = true;
+        this.addEventListener("message", ({ data }) => (this.isBusy = data.kind === "progress"));
+        postMessage.call(this, call);
+      };
+    });
+  }
+
+  /** Waits until no search runs, on the server or in the workers that are watched. */
+  idle() {
+    return this.until(async () => {
+      if (document.querySelector("meta[http-equiv]")) return !window.workers?.some(({ isBusy }) => isBusy);
+      return (await (await fetch("api/limits")).json()).searches === 0;
+    });
   }
 
   value(selector) {

@@ -1,6 +1,7 @@
 // The server's API, as docs/http.md describes it.
 
-import { Unavailable, onConnection, request } from "./connection.js";
+import { onConnection, request } from "./connection.js";
+import { Unavailable } from "./unavailable.js";
 
 /** @import { Check, Cost, Forecast, GameRecord, GameTree, GradedLine, Limits, Net } from "../types.js" */
 /** @import { Query, QueryMove, Replay, Step, Table } from "../types.js" */

@@ -1,15 +1,15 @@
-// Requests to the server. One that fails or hangs is made again, and the page is told for as long as any is waiting.
+// Requests to the solver. One that fails or hangs is made again, and the page is told for as long as any is waiting.
+
+import { reply } from "./transport.js";
+import { Unavailable } from "./unavailable.js";
 
 /** @typedef {Record<string, string | number | boolean>} Fields */
-/** @typedef {{body?: BodyInit, signal?: AbortSignal}} Options */
+/** @typedef {{body?: Blob | string, signal?: AbortSignal}} Options */
 
 const RETRY_MS = 700;
-/** A server that is at work sends a sign every second. After this long without one the page says so, and then asks again. */
+/** A solver that is at work sends a sign every second. After this long without one the page says so, and then asks again. */
 const SLOW_MS = 2500;
 const HUNG_MS = 20_000;
-
-/** The server is gone or busy, and may be back in a moment. */
-export class Unavailable extends Error {}
 
 /** @type {Set<AbortController>} The requests that get no answer. */
 const waiting = new Set();
@@ -22,7 +22,7 @@ export const isWaiting = () => waiting.size > 0;
 export const onConnection = (listener) => listeners.push(listener);
 
 export function giveUp() {
-  for (const request of waiting) request.abort(new Error("the server did not answer"));
+  for (const request of waiting) request.abort(new Error("the solver did not answer"));
 }
 
 /**
@@ -49,11 +49,10 @@ function following(signal) {
 
 /**
  * One try. Gives the reply's text piece by piece.
- * @param {string} url
- * @param {BodyInit | undefined} body
+ * @param {Parameters<typeof reply>[0]} call
  * @param {AbortController} request
  */
-async function* pieces(url, body, request) {
+async function* pieces(call, request) {
   const attempt = following(request.signal);
   /** @type {ReturnType<typeof setTimeout>[]} */
   let timers = [];
@@ -63,22 +62,15 @@ async function* pieces(url, body, request) {
   };
   try {
     expectSign();
-    const response = await fetch(url, { method: body === undefined ? "GET" : "POST", body, signal: attempt.signal });
-    // The last three are also what a proxy says of a server that is down.
-    if ([429, 502, 503, 504].includes(response.status)) throw new Unavailable();
-    if (!response.ok) {
-      throw new Error((await response.json().catch(() => ({}))).error ?? `the server replied ${response.status}`);
-    }
-    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-    for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
+    for await (const piece of reply(call, attempt.signal)) {
       attempt.signal.throwIfAborted();
       note(request, false);
       expectSign();
-      yield piece.value;
+      yield piece;
     }
   } catch (error) {
-    // A broken connection is a TypeError, or in the middle of a reply in some browsers an AbortError.
-    throw error instanceof TypeError || error instanceof DOMException ? new Unavailable() : error;
+    // In some browsers a connection that breaks in the middle of a reply looks like one that was given up.
+    throw error instanceof DOMException ? new Unavailable() : error;
   } finally {
     timers.forEach(clearTimeout);
     attempt.abort();
@@ -86,7 +78,7 @@ async function* pieces(url, body, request) {
 }
 
 /**
- * Asks until the server has given a whole answer or refused. No request changes anything, so each is safe to repeat.
+ * Asks until the solver has given a whole answer or refused. No request changes anything, so each is safe to repeat.
  * @template T
  * @param {string} route
  * @param {Fields} fields
@@ -103,7 +95,7 @@ export async function request(route, fields, { body, signal }, take) {
     for (;;) {
       own.signal.throwIfAborted();
       try {
-        return await take(pieces(`api/${route}?${query}`, body, own));
+        return await take(pieces({ route, query: String(query), body }, own));
       } catch (error) {
         own.signal.throwIfAborted();
         if (!(error instanceof Unavailable)) throw error;

@@ -142,5 +142,6 @@ file.onchange = () => {
   file.value = "";
   if (chosen) begin(() => open(chosen));
 };
-byId("sample").onclick = () => begin(async () => open(await (await fetch("published.txt")).blob()));
+byId("sample").onclick = () =>
+  begin(async () => open(await (await fetch(new URL("published.txt", import.meta.url))).blob()));
 byId("grading-stop").onclick = () => work?.abort();

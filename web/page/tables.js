@@ -114,9 +114,10 @@ async function draw() {
   const tables = all.flatMap((table) => ("error" in table ? [] : table));
   const faults = all.flatMap((table) => ("error" in table ? html("p", { class: "error" }, table.error) : []));
   byId("tables-intro").textContent = tables.length
-    ? `This server knows the exact value of ${plural(sum(tables.map((table) => table.positions)), "board")}. ` +
+    ? `This explorer knows the exact value of ${plural(sum(tables.map((table) => table.positions)), "board")}. ` +
       "Each table holds every way to spread its seeds and the cowries over the twelve pits."
-    : `This server has no sound tables, so its answers come from search alone. Build some with: ${build_command}`;
+    : "This explorer has no sound tables, so its answers come from search alone." +
+      (build_command && ` Build some with: ${build_command}`);
   refill(byId("tables"), ...faults, ...tables.sort((a, b) => b.cowries - a.cowries || a.seeds - b.seeds).map(card));
 }
 

@@ -28,7 +28,7 @@ pub struct Budget<'a> {
 impl<'a> Budget<'a> {
     /// The time of `limits` counts from `started`. The search takes the positions of `book` as proved.
     pub fn new(host: &'a dyn Host, book: Book, limits: &'a Limits, started: Duration) -> Budget<'a> {
-        Budget { host, tables: host.tables(), book, limits, started, error: OnceLock::new() }
+        Budget { host, tables: host.tables_for_search(), book, limits, started, error: OnceLock::new() }
     }
 
     /// The time spent so far.

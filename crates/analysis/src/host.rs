@@ -9,6 +9,11 @@ pub trait Host: Send + Sync + std::fmt::Debug {
     /// The endgame tables.
     fn tables(&self) -> &dyn Lookup;
 
+    /// Those that a search may probe, at a great many positions.
+    fn tables_for_search(&self) -> &dyn Lookup {
+        self.tables()
+    }
+
     /// The time since any fixed moment.
     fn now(&self) -> Duration;
 

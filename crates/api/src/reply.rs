@@ -22,6 +22,11 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// For a body of more than `most` bytes.
+    pub fn large_body(most: usize) -> Refusal {
+        Refusal::TooLarge(format!("the record is larger than {} KiB; split it, or use kauri check", most >> 10))
+    }
+
     pub(crate) fn bad_input(message: impl ToString) -> Refusal {
         Refusal::BadInput(message.to_string())
     }

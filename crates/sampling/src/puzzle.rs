@@ -3,10 +3,11 @@
 use crate::quick_game;
 use crate::sample::{Order, Origin, Sample, SampleError};
 use fastrand::Rng;
-use kauri_analysis::{Analyser, Analysis, Host, SolverOptions, best_pits};
+use kauri_analysis::{Analyser, Analysis, Host, Limits, MoveAnalysis, SolverOptions, best_pits};
 use kauri_prover::Node;
 use kauri_prover::network::Network;
 use kauri_rules::{Move, Outcome, Position};
+use kauri_tablebase::TableError;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -14,6 +15,8 @@ use std::sync::atomic::AtomicBool;
 const FEWEST_MOVES: usize = 3;
 /// An easy puzzle has at least this many seeds, so that it is about captures and not the tie-break.
 const EASY_SEEDS: u8 = 6;
+/// The most plies of the line that refutes a wrong move of an easy puzzle.
+const EASY_REFUTATION: usize = 20;
 /// A candidate whose moves take more to prove is passed over.
 const EASY_NODES: u64 = 20_000;
 
@@ -61,6 +64,19 @@ fn easy_position(random: &mut Rng) -> Option<Position> {
     None
 }
 
+fn are_refuted_soon(analyser: &mut Analyser, moves: &[MoveAnalysis], limits: &Limits) -> Result<bool, TableError> {
+    if moves.iter().any(|each| each.outcome != Some(Outcome::Loss)) {
+        return Ok(false);
+    }
+    for wrong in moves {
+        let refutation = analyser.analyse(&wrong.sowing.position, &limits.clone().with_position_only(true))?;
+        if !refutation.complete || refutation.line.len() > EASY_REFUTATION {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 fn easy_puzzle(host: Arc<dyn Host>, seed: u64, stop: Arc<AtomicBool>) -> Result<Analysis, SampleError> {
     let limits = quick_game::nodes(EASY_NODES).with_position_only(false).with_line(true).with_stop(stop);
     let options = SolverOptions::default().with_threads(1).with_hash_bytes(2 << 20);
@@ -69,8 +85,7 @@ fn easy_puzzle(host: Arc<dyn Host>, seed: u64, stop: Arc<AtomicBool>) -> Result<
     while !limits.is_stopped(&*host) {
         let Some(position) = easy_position(random) else { continue };
         let mut analysis = analyser.analyse(&position, &limits)?;
-        let losses = analysis.moves.iter().filter(|each| each.outcome == Some(Outcome::Loss)).count();
-        if losses + 1 == analysis.moves.len() {
+        if are_refuted_soon(&mut analyser, &analysis.moves[1..], &limits)? {
             // The time that a search took would make two runs differ.
             analysis.search = None;
             return Ok(analysis);

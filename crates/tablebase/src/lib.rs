@@ -7,6 +7,7 @@ mod files;
 mod format;
 mod index;
 mod lookup;
+mod stats;
 mod summary;
 
 pub use error::{FileFault, TableError};
@@ -15,4 +16,5 @@ pub use files::*;
 pub use format::*;
 pub use index::{COLUMNS, MAX_TABLE_SEEDS, Order, ROWS, TableId, even_position, layouts, locate};
 pub use lookup::{Entry, Lookup, NoTables, Probe};
+pub use stats::TableStats;
 pub use summary::{ContentHash, DISTANCES, Summary};

@@ -1,36 +1,38 @@
-//! The hot loops, each in a plain form and, for x86-64, a vector form chosen at run time.
+//! The hot loops in their plain form, and the choice among the vector forms, which is made at run time.
 
-use super::counts;
 use super::lookup::{Batch, Lookup, Matches};
 use super::memory::{LINE, prefetch, prefetch_all};
 use super::state::{Rules, States};
 use super::unmove::{FEATURES, REACH};
 use super::updates::{KIND_SHIFT, OFFSET};
+use super::{counts, simd};
 
 /// The instructions to use. Every choice gives the same results.
 #[derive(Clone, Copy)]
 pub enum Kernel {
     Portable,
+    Simd,
     #[cfg(target_arch = "x86_64")]
-    Vector(super::vector::Vector),
+    X86(super::x86::Vector),
 }
 
 impl Kernel {
     /// The fastest that this processor has.
     pub fn best() -> Kernel {
         #[cfg(target_arch = "x86_64")]
-        if let Some(vector) = super::vector::Vector::all().pop() {
-            return Kernel::Vector(vector);
+        if let Some(vector) = super::x86::Vector::all().pop() {
+            return Kernel::X86(vector);
         }
-        Kernel::Portable
+        // Others lack the shuffle of bytes that it rests on.
+        if cfg!(target_arch = "aarch64") { Kernel::Simd } else { Kernel::Portable }
     }
 
     /// Does `work`, whose inlined code is compiled with this kernel's instructions.
     fn compiled(self, work: impl FnOnce()) {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vector(vector) => vector.compiled(work),
-            Kernel::Portable => work(),
+            Kernel::X86(vector) => vector.compiled(work),
+            Kernel::Portable | Kernel::Simd => work(),
         }
     }
 
@@ -52,25 +54,12 @@ impl Kernel {
 
     /// Writes an update for each quiet move into a board of `batch`, in any order. Returns their number.
     pub fn quiet_moves(self, lookup: Lookup, batch: &Batch, matches: &mut Matches) -> usize {
-        #[cfg(target_arch = "x86_64")]
-        if let Kernel::Vector(vector) = self {
-            return vector.quiet_moves(lookup, batch, matches);
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Kernel::X86(vector) => vector.quiet_moves(lookup, batch, matches),
+            Kernel::Simd => simd::quiet_moves(lookup, batch, matches),
+            Kernel::Portable => quiet_moves(lookup, batch, matches),
         }
-        let mut found = 0;
-        for at in 0..batch.len {
-            let list = lookup.lists[batch.lists[at] as usize];
-            let column = &lookup.columns[batch.columns[at] as usize].0;
-            for group in &lookup.edges[list.start.into()..][..list.groups[column[REACH] as usize].into()] {
-                for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
-                    let row = (target >> 4) & ((1 << lookup.shift) - 1);
-                    matches.shards[found] = target >> 4 >> lookup.shift;
-                    matches.updates[found] =
-                        batch.kinds[at] + row * lookup.columns.len() as u32 + column[target as usize & 15];
-                    found += usize::from(forbidden & column[FEATURES] == 0);
-                }
-            }
-        }
-        found
     }
 
     /// Applies `updates`, setting the top bit of `flags` where one settles its board. `packed` states are counts.
@@ -86,11 +75,11 @@ impl Kernel {
         match self {
             _ if !packed => apply::<false>(states, rules, updates, ahead, flags),
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vector(vector) => vector.compiled(
+            Kernel::X86(vector) => vector.compiled(
                 #[inline(always)]
                 || apply::<true>(states, rules, updates, ahead, flags),
             ),
-            Kernel::Portable => apply::<true>(states, rules, updates, ahead, flags),
+            Kernel::Portable | Kernel::Simd => apply::<true>(states, rules, updates, ahead, flags),
         }
     }
 
@@ -98,7 +87,8 @@ impl Kernel {
     pub fn keep_flagged(self, updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) {
         let done = match self {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vector(vector) => vector.keep_flagged(updates, flags, kept),
+            Kernel::X86(vector) => vector.keep_flagged(updates, flags, kept),
+            Kernel::Simd => simd::keep_flagged(updates, flags, kept),
             Kernel::Portable => 0,
         };
         let flagged = updates[done..].iter().zip(&flags[done..]).filter(|&(_, &flag)| flag >= 0x80);
@@ -108,12 +98,29 @@ impl Kernel {
     /// A bit for each of at most 64 states that is one of `wanted`.
     #[inline]
     pub fn find(self, states: &[u8], wanted: [u8; 2]) -> u64 {
-        #[cfg(target_arch = "x86_64")]
-        if let (Kernel::Vector(vector), Ok(states)) = (self, states.try_into()) {
-            return vector.find(states, wanted);
+        match states.try_into() {
+            Ok(states) if !matches!(self, Kernel::Portable) => simd::find(states, wanted),
+            _ => states.iter().rev().fold(0, |found, state| found << 1 | u64::from(wanted.contains(state))),
         }
-        states.iter().rev().fold(0, |found, state| found << 1 | u64::from(wanted.contains(state)))
     }
+}
+
+fn quiet_moves(lookup: Lookup, batch: &Batch, matches: &mut Matches) -> usize {
+    let mut found = 0;
+    for at in 0..batch.len {
+        let list = lookup.lists[batch.lists[at] as usize];
+        let column = &lookup.columns[batch.columns[at] as usize].0;
+        for group in &lookup.edges[list.start.into()..][..list.groups[column[REACH] as usize].into()] {
+            for (forbidden, target) in group.forbidden.into_iter().zip(group.targets) {
+                let row = (target >> 4) & ((1 << lookup.shift) - 1);
+                matches.shards[found] = target >> 4 >> lookup.shift;
+                matches.updates[found] =
+                    batch.kinds[at] + row * lookup.columns.len() as u32 + column[target as usize & 15];
+                found += usize::from(forbidden & column[FEATURES] == 0);
+            }
+        }
+    }
+    found
 }
 
 /// What to ask the memory for while a chunk is applied.

@@ -10,13 +10,14 @@ pub mod log;
 mod lookup;
 mod memory;
 mod shard;
+mod simd;
 mod state;
-#[cfg(all(test, target_arch = "x86_64"))]
+#[cfg(test)]
 mod tests;
 mod unmove;
 mod updates;
 #[cfg(target_arch = "x86_64")]
-mod vector;
+mod x86;
 
 pub use kernel::Kernel;
 pub use shard::{Grid, Shard};

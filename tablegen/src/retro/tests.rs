@@ -3,12 +3,9 @@ use super::*;
 
 #[test]
 fn vector_kernels_equal_the_plain_ones() {
-    let kernels: Vec<Kernel> = vector::Vector::all().into_iter().map(Kernel::Vector).collect();
-    if kernels.is_empty() {
-        // The test runner hides what `eprintln!` writes.
-        let skipped = b"SKIPPED, for want of AVX2: the comparison of the generator's vector kernels\n";
-        return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
-    }
+    let kernels = [Kernel::Simd].into_iter();
+    #[cfg(target_arch = "x86_64")]
+    let kernels = kernels.chain(x86::Vector::all().into_iter().map(Kernel::X86));
     let mut rng = fastrand::Rng::with_seed(4);
     let columns = unmove::columns(4);
     let mut group = || Edges {
@@ -38,6 +35,6 @@ fn vector_kernels_equal_the_plain_ones() {
             (moves, kept, kernel.find(&states, [1, 3]), counts, settled)
         };
         let plain = results(Kernel::Portable);
-        kernels.iter().for_each(|&kernel| assert_eq!(results(kernel), plain));
+        kernels.clone().for_each(|kernel| assert_eq!(results(kernel), plain));
     }
 }

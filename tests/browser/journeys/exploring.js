@@ -141,10 +141,11 @@ export const ON_ONE_SCREEN = {
   async "a search is extended and stopped"(user) {
     await user.open("?moves=aBfFaD");
     await user.sees("#search-text", "Depth");
+    await user.watchWorkers();
     await user.click("#extend");
     await user.sees("#extend", "48 s");
     await user.press("Stop");
-    await user.until(async () => (await (await fetch("api/limits")).json()).searches === 0);
+    await user.idle();
     await user.sees("#board .tag.unknown.suggested", "≈ ");
   },
 

@@ -11,7 +11,7 @@ import { PUZZLE, PUZZLE_ADDRESS, reached } from "./common.js";
 const scratch = await mkdtemp(join(tmpdir(), "kauri-"));
 after(() => rm(scratch, { recursive: true }));
 
-export const ON_ONE_SCREEN = {
+export const WITH_A_SERVER = {
   async "a restart, a damaged table and a bad address are survived"(user) {
     const tables = await mkdtemp(join(scratch, "tables"));
     let own = await serve({ tables, flags: ["--no-book"] });
@@ -37,7 +37,9 @@ export const ON_ONE_SCREEN = {
       await own.stop();
     }
   },
+};
 
+export const ON_ONE_SCREEN = {
   async "a request that hangs or fails is told, and blocks nothing"(user) {
     await user.open("?moves=fD");
     await user.network("replay", "hang");
@@ -64,7 +66,7 @@ export const ON_ONE_SCREEN = {
     await user.sees("#puzzle-state", "Checking…");
     await user.press("Stop trying");
     await user.sees("#puzzle-state", "is not checked");
-    await user.sees("#problem", "the server did not answer");
+    await user.sees("#problem", "the solver did not answer");
     await user.network("query", "pass");
     await user.press("Try again");
     await user.sow(PUZZLE.moves[0].move);

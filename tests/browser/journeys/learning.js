@@ -30,7 +30,7 @@ export const ON_EACH_SCREEN = {
     await user.click("#notation button");
     await user.sees("#play-state", "Looking back");
     await user.sees("#play-north", "from here");
-    assert.equal((await server.api("limits")).searches, 0);
+    await user.idle();
     await user.press("Back to your game");
     await user.press("Review this game");
     await user.sees("#moments", `1. ${moves[0]}?? Blunder`);

@@ -1,6 +1,7 @@
-//! The objects that describe a server and its table files. The program fills them in.
+//! The objects that describe a server and its table files.
 #![expect(missing_docs, reason = "the manual describes each field")]
 
+use kauri_tablebase::TableStats;
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
@@ -32,6 +33,26 @@ pub struct Table {
     pub distance_bytes: Option<u64>,
     pub format_version: u32,
     pub hash: String,
+}
+
+impl Table {
+    pub fn new(table: &TableStats) -> Table {
+        let values = table.values.iter();
+        Table {
+            cowries: table.id.cowries(),
+            seeds: table.id.seeds(),
+            positions: table.id.boards(),
+            values: values
+                .map(|&(value, count)| ValueCount { net: value.net, tiebreak: value.tiebreak.name(), count })
+                .collect(),
+            distances: table.distances.clone(),
+            longest: Longest { distance: table.distances.len() - 1, position: table.longest.to_string() },
+            value_bytes: table.value_bytes,
+            distance_bytes: table.distance_bytes,
+            format_version: table.version,
+            hash: table.hash.clone(),
+        }
+    }
 }
 
 /// The answer of `GET /api/limits`.

@@ -1,5 +1,6 @@
 //! The captures of the next three plies, which the network cannot work out from the pits.
 
+#[cfg(test)]
 use kauri_rules::Board;
 
 /// What the opponent's replies to one move can do. A pass counts as one reply that sows nothing.
@@ -20,6 +21,7 @@ pub struct Replies {
     pub open: u8,
 }
 
+#[cfg(test)]
 fn follow_up(board: &Board) -> u8 {
     let seeds = board.seeds();
     let cowries = board.cowries();
@@ -30,7 +32,8 @@ fn follow_up(board: &Board) -> u8 {
     board.playable().map(reach).max().unwrap_or(0)
 }
 
-/// The replies of the player to move on `board`, whose opponent needs `need` more seeds.
+/// The replies of the player to move on `board`, whose opponent needs `need` more seeds. It is the plain twin of the vector forms.
+#[cfg(test)]
 pub fn replies(board: &Board, need: i8) -> Replies {
     let pass = (!board.can_move()).then(|| (board.flipped(), 0, 0));
     let sowings = board.playable().map(|pit| board.sow(pit)).map(|sown| (sown.board, sown.won, sown.given));

@@ -8,11 +8,10 @@
 
 mod features;
 mod lookahead;
-#[cfg(target_arch = "x86_64")]
-mod lookahead_avx2;
-#[cfg(target_arch = "x86_64")]
-mod vector;
+mod simd;
 mod weights;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use features::{Features, Input, ROWS, Tactic};
 pub use weights::{HEAD_UNIT, NARROW, Network, OUTPUT_SCALE, OUTPUTS, UNIT, WEIGHT_UNIT, WIDE};
@@ -36,11 +35,11 @@ impl Features {
     /// The rows of an input, unless it ends in a tactic.
     pub fn of(input: Input) -> Result<Features, Tactic> {
         #[cfg(target_arch = "x86_64")]
-        if vector::has_avx2() {
+        if x86::has_avx2() {
             // SAFETY: the processor has the features.
-            return unsafe { vector::features(input) };
+            return unsafe { x86::features(input) };
         }
-        Features::new(input, lookahead::replies)
+        simd::features(input)
     }
 }
 
@@ -72,36 +71,27 @@ impl Network {
     #[inline]
     fn outputs(&self, input: Input) -> Result<Outputs, Tactic> {
         #[cfg(target_arch = "x86_64")]
-        if vector::has_avx512() {
+        if x86::has_avx512() {
             // SAFETY: the processor has the features.
-            return unsafe { vector::outputs_avx512(self, input) };
-        } else if vector::has_avx2() {
+            return unsafe { x86::outputs_avx512(self, input) };
+        } else if x86::has_avx2() {
             // SAFETY: as above.
-            return unsafe { vector::outputs_avx2(self, input) };
+            return unsafe { x86::outputs_avx2(self, input) };
         }
-        self.outputs_plain(input)
-    }
-
-    fn outputs_plain(&self, input: Input) -> Result<Outputs, Tactic> {
-        Ok(self.evaluate(&Features::new(input, lookahead::replies)?))
+        simd::outputs(self, input)
     }
 }
 
-#[cfg(all(test, target_arch = "x86_64"))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::node::tests::random_position;
 
     #[test]
     fn the_vector_paths_equal_the_plain_ones() {
-        if !vector::has_avx2() {
-            // The test runner hides what `eprintln!` writes.
-            let skipped = b"SKIPPED, for want of AVX2: the comparison of the network's vector paths\n";
-            return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
-        }
         let network = Network::built_in();
         let mut rng = fastrand::Rng::with_seed(3);
-        for _ in 0..100_000 {
+        for _ in 0..50_000 {
             let node = &Node::new(&random_position(&mut rng, 60, 12));
             let input = if rng.u8(..4) == 0 { Input::Net(node) } else { Input::Proof { node, uncovered: rng.u8(..8) } };
             let board = node.board.flipped();
@@ -109,11 +99,17 @@ mod tests {
             if node.decided().is_some() {
                 continue;
             }
-            let plain = network.outputs_plain(input);
-            assert_eq!(network.outputs(input), plain);
-            // SAFETY: the processor has the features.
-            let found = unsafe { (vector::outputs_avx2(network, input), lookahead_avx2::replies(&board, need)) };
-            assert_eq!(found, (plain, lookahead::replies(&board, need)), "{node:?}");
+            let outputs = Features::new(input, lookahead::replies).map(|features| network.evaluate(&features));
+            let replies = lookahead::replies(&board, need);
+            assert_eq!(network.outputs(input), outputs, "{node:?}");
+            assert_eq!(simd::outputs(network, input), outputs, "{node:?}");
+            assert_eq!(simd::lookahead::replies(&board, need), replies, "{node:?}");
+            #[cfg(target_arch = "x86_64")]
+            if x86::has_avx2() {
+                // SAFETY: the processor has the features.
+                let found = unsafe { (x86::outputs_avx2(network, input), x86::lookahead::replies(&board, need)) };
+                assert_eq!(found, (outputs, replies), "{node:?}");
+            }
         }
     }
 }

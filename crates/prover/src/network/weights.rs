@@ -1,6 +1,6 @@
 //! The network's numbers, and its layers in plain arithmetic.
 
-use super::features::{Features, ROWS};
+use super::features::ROWS;
 use bytemuck::{Pod, Zeroable};
 
 /// The width of the first layer.
@@ -53,6 +53,7 @@ pub(super) fn clip(sums: [i32; NARROW]) -> [u8; NARROW] {
     units
 }
 
+#[cfg(test)]
 fn narrow_layer(inputs: &[u8], weights: &[Quad], mut sums: [i32; NARROW]) -> [u8; NARROW] {
     for (inputs, weights) in inputs.as_chunks::<4>().0.iter().zip(weights) {
         for (sum, weights) in sums.iter_mut().zip(weights) {
@@ -64,7 +65,8 @@ fn narrow_layer(inputs: &[u8], weights: &[Quad], mut sums: [i32; NARROW]) -> [u8
 }
 
 impl Network {
-    pub(super) fn evaluate(&self, features: &Features) -> Outputs {
+    #[cfg(test)]
+    pub(super) fn evaluate(&self, features: &super::Features) -> Outputs {
         let mut sums = [0i16; WIDE];
         for &row in features.rows() {
             sums.iter_mut().zip(&self.rows[usize::from(row)]).for_each(|(sum, &weight)| *sum += i16::from(weight));

@@ -9,4 +9,3 @@ mod v1;
 
 pub use directory::Tablebase;
 pub use file::TableFile;
-pub use stats::TableStats;

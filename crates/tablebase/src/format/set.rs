@@ -6,6 +6,7 @@ use crate::entries::{self, Entries, Found, Place};
 use crate::error::{FileFault, TableError};
 use crate::index::TableId;
 use crate::lookup::{Entry, Lookup};
+use crate::stats::TableStats;
 use kauri_rules::{Board, Value};
 use std::path::Path;
 
@@ -52,6 +53,12 @@ impl<S: Source + Send> ReaderSet<S> {
         let distances = distances.map(open_distances).transpose().map_err(naming(id, Kind::Distances))?;
         self.0[id.number()] = Some(Box::new(Table { values, distances }));
         Ok(())
+    }
+
+    /// What each table holds, by cowries and then seeds.
+    pub fn stats(&self) -> impl Iterator<Item = TableStats> {
+        let tables = self.0.iter().flatten();
+        tables.map(|table| TableStats::new(table.values.header(), table.distances.as_ref().map(Reader::header)))
     }
 
     fn reader(&self, id: TableId, kind: Kind) -> Option<&Reader<S>> {

@@ -52,6 +52,11 @@ impl Bucket {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(self).cast());
         }
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: a prefetch reads nothing, and every 64-bit ARM processor has it.
+        unsafe {
+            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) self, options(nostack, readonly, preserves_flags));
+        }
     }
 
     /// Makes the system supply the page of an unused bucket.

@@ -1,9 +1,11 @@
 //! The network's layers in AVX2 and AVX-512. Their plain twin is `Network::evaluate`.
 
+pub mod lookahead;
+
 use super::features::{Features, Input, Tactic};
-use super::lookahead_avx2::replies;
 use super::weights::{NARROW, Network, Outputs, Quad, WIDE, clip};
 use bytemuck::must_cast;
+use lookahead::replies;
 use std::arch::x86_64::*;
 use std::hint::black_box;
 

@@ -92,19 +92,6 @@ impl Vector {
         // SAFETY: `self` proves the features.
         unsafe { keep_flagged(updates, flags, kept) }
     }
-
-    #[inline]
-    pub fn find(self, states: &[u8; 64], wanted: [u8; 2]) -> u64 {
-        let parts: [__m128i; 4] = must_cast(*states);
-        parts.into_iter().zip(0..).fold(0, |found, (states, part)| {
-            // SAFETY: this needs only SSE2.
-            let bits = unsafe {
-                let [first, second] = wanted.map(|state| _mm_cmpeq_epi8(states, _mm_set1_epi8(state as i8)));
-                _mm_movemask_epi8(_mm_or_si128(first, second))
-            };
-            found | (bits as u64) << (16 * part)
-        })
-    }
 }
 
 #[inline]

@@ -1,25 +1,15 @@
-//! The lookahead for all replies at once.
-//!
-//! Each 64-bit lane sows one reply, with a byte for each pit of one side. Lane 6 is the pass, and lane 7 is idle.
+//! [The vector lookahead](crate::network::simd::lookahead) in AVX2, with four replies to a vector.
 
-use super::lookahead::Replies;
+use crate::network::lookahead::Replies;
+use crate::network::simd::lookahead::lane_bytes;
 use bytemuck::must_cast;
 use kauri_rules::Board;
 use std::arch::x86_64::*;
 
-/// A vector for lanes 0–3 and one for lanes 4–7, from the byte for each lane and pit.
+/// A vector for lanes 0–3 and one for lanes 4–7.
 macro_rules! lanes {
-    (|$lane:ident, $pit:ident| $byte:expr) => {
-        const {
-            let (mut bytes, mut at) = ([0u8; 64], 0);
-            while at < 64 {
-                #[allow(unused_variables, reason = "a byte may depend on just one of them")]
-                let ($lane, $pit) = (at as u8 / 8, at as u8 % 8);
-                bytes[at] = $byte;
-                at += 1;
-            }
-            must_cast::<_, [__m256i; 2]>(bytes)
-        }
+    ($($rule:tt)*) => {
+        const { must_cast::<_, [__m256i; 2]>(lane_bytes!($($rule)*)) }
     };
 }
 
@@ -55,7 +45,7 @@ fn follow_up(seeds: __m256i, cowries: __m256i, unguarded: __m256i) -> __m256i {
     _mm256_and_si256(most, _mm256_set1_epi64x(0xff))
 }
 
-/// [`replies`](super::lookahead::replies), all at once.
+/// The replies of the player to move on `board`, whose opponent needs `need` more seeds.
 #[inline]
 #[target_feature(enable = "avx2,popcnt")]
 pub fn replies(board: &Board, need: i8) -> Replies {

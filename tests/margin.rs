@@ -232,6 +232,21 @@ fn a_margin_is_kept_in_the_work_directory_and_the_checker_accepts_both_bounds() 
 }
 
 #[test]
+fn stored_work_and_certificates_of_margins_open_whole() {
+    let dir = tempfile::tempdir().unwrap();
+    let stored = common::files(&data("margin-work-v1"));
+    stored.iter().for_each(|(name, bytes)| std::fs::write(dir.path().join(name), bytes).unwrap());
+    let solve =
+        ["solve", "start", "--moves", "fDeFbDdEcCa", "--margin", "--no-book", "--time", "0", "--json", "--work"];
+    let kept = run(kauri().args(solve).arg(dir.path()), "").exits(0).json().remove(0);
+    assert_eq!([&kept["source"], &kept["net"]], [&json!("work"), &json!(52)]);
+
+    let verify = ["verify", "--json", "--certificate"];
+    let verdict = run(kauri().args(verify).arg(data("certificate-v2/proof.txt")), "").exits(0).json().remove(0);
+    assert_eq!([&verdict["net_low"], &verdict["net_high"]], [52, 52]);
+}
+
+#[test]
 fn lines_that_disagree_at_two_leads_are_named() {
     let dir = tempfile::tempdir().unwrap();
     let mut text = "kauri-margin 1\n".to_owned();

@@ -45,19 +45,20 @@ async function speed() {
   await user.page.close();
 }
 
-/** Each position is asked in a new profile, which has no piece yet. */
+/** Each position is asked of a page that has no piece yet. */
 async function endgames() {
-  const lister = await arrive();
-  await lister.open("?view=rules");
-  const seeds = String(Math.max(...(await askSolver(lister, "stats")).map((table) => table.seeds)));
+  const user = await arrive();
+  await user.open("?view=rules");
+  const seeds = String(Math.max(...(await askSolver(user, "stats")).map((table) => table.seeds)));
+  await user.until(() => navigator.serviceWorker.controller !== null);
   const sample = kauri("sample", "--seeds", seeds, "--count", String(SAMPLE), "--seed", "1", "--json");
   const fetched = [];
   for (const { position } of sample.trim().split("\n").map(JSON.parse)) {
-    const user = await arrive();
-    await user.open("?view=rules");
+    await user.page.evaluate(() => navigator.serviceWorker.controller.postMessage("forget the pieces"));
+    await user.reload();
+    site.served.length = 0;
     await askSolver(user, "query", { position, time: 0 });
     fetched.push(total(site.served.filter(({ path }) => path.startsWith("tables/")).map(({ bytes }) => bytes.length)));
-    await user.visit.profile.close();
   }
   fetched.sort((a, b) => a - b);
   const [median, most] = [fetched[SAMPLE / 2], fetched.at(-1)].map(megabytes);

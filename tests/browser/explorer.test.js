@@ -20,22 +20,37 @@ const ADDRESSES = { server: server.url, site: site.url };
 const KINDS = [exploring, learning, keeping, failing];
 const ON_EACH_SCREEN = Object.assign({}, ...KINDS.map((kind) => kind.ON_EACH_SCREEN));
 const ON_ONE_SCREEN = Object.assign({}, ...KINDS.map((kind) => kind.ON_ONE_SCREEN));
+const COMMON = { ...ON_EACH_SCREEN, ...ON_ONE_SCREEN };
 
-/** To save time, only Chromium makes journeys again on the site, and some on a phone. Each browser has journeys for small screens. */
-function plan(name) {
-  const inEach = [
-    {
-      journeys: { ...ON_EACH_SCREEN, ...ON_ONE_SCREEN, ...failing.WITH_A_SERVER },
-      transport: "server",
-      screen: "wide",
-    },
+/** Every journey on both transports, if KAURI_JOURNEYS is "all". */
+const WHOLE_PLAN = [
+  { journeys: { ...COMMON, ...failing.WITH_A_SERVER }, transport: "server", screen: "wide" },
+  { journeys: { ...COMMON, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
+];
+
+/** The first journey of each kind. */
+const ONE_OF_EACH = Object.fromEntries(KINDS.map((kind) => Object.entries(kind.ON_ONE_SCREEN)[0]));
+
+/** To save time, the browsers share the transports between them. WebKit's driver is slow. */
+const SHORT_PLANS = {
+  Chromium: [
+    { journeys: { ...ON_EACH_SCREEN, ...failing.WITH_A_SERVER }, transport: "server", screen: "phone" },
+    { journeys: { ...ON_ONE_SCREEN, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
+  ],
+  Firefox: [
+    { journeys: ON_ONE_SCREEN, transport: "server", screen: "wide" },
+    { journeys: { ...ON_EACH_SCREEN, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
+  ],
+  WebKit: [
+    { journeys: ONE_OF_EACH, transport: "server", screen: "wide" },
     { journeys: hosting.IN_EACH_BROWSER, transport: "site", screen: "wide" },
-  ];
-  const inOne = [
-    { journeys: ON_EACH_SCREEN, transport: "site", screen: "phone" },
-    { journeys: { ...ON_ONE_SCREEN, ...hosting.IN_ONE_BROWSER }, transport: "site", screen: "wide" },
-  ];
-  return name === "Chromium" ? [...inEach, ...inOne] : inEach;
+  ],
+};
+
+function plan(name) {
+  const shared = process.env.KAURI_JOURNEYS === "all" ? WHOLE_PLAN : SHORT_PLANS[name];
+  const own = { journeys: hosting.IN_ONE_BROWSER, transport: "site", screen: "wide" };
+  return name === "Chromium" ? [...shared, own] : shared;
 }
 
 for (const [name, launch] of BROWSERS) {

@@ -194,7 +194,7 @@ export class User {
       Worker.prototype.postMessage = function (call) {
         if (!window.workers.includes(this)) window.workers.push(this);
         this.isBusy = true;
-        this.addEventListener("message", ({ data }) => (this.isBusy = data.kind === "progress"));
+        this.addEventListener("message", ({ data }) => (this.isBusy = this.isSearching = data.kind === "progress"));
         postMessage.call(this, call);
       };
     });

@@ -9,6 +9,10 @@ import { Unavailable } from "./unavailable.js";
 /** The page may grade a game while it analyses a position. */
 const WORKERS = 2;
 const MAX_SECONDS = 60;
+/** A call that waits for its turn gives a sign this often, as one at work does. */
+const SIGN_MS = 1000;
+/** A worker that takes longer to stop is replaced. One that searches has a hash table to lose. */
+const STOPPING_MS = { lookUp: 500, search: 5000 };
 const IS_PHONE = matchMedia("(pointer: coarse)").matches;
 const HASH_BYTES = (IS_PHONE ? 16 : 64) << 20;
 
@@ -62,6 +66,21 @@ export class Pool {
   }
 
   /**
+   * Waits until a worker is free. A search waits for one that is stopping, which may have the proofs that it needs.
+   * @param {AbortSignal} signal
+   */
+  async #take(signal) {
+    const module = await (compiled ??= compile());
+    while (this.#busy === WORKERS || (this.#maySearch && this.#stopping > 0)) {
+      await new Promise((resolve) => this.#waiting.push(() => resolve(undefined)));
+    }
+    signal.throwIfAborted();
+    const worker = this.#idle.pop() ?? this.#start(module);
+    this.#busy += 1;
+    return worker;
+  }
+
+  /**
    * Has a worker answer a call, and gives its last message.
    * @param {Call} call
    * @param {AbortSignal} signal
@@ -69,47 +88,49 @@ export class Pool {
    * @returns {Promise<Message>}
    */
   async run(call, signal, listen) {
-    const module = await (compiled ??= compile());
-    while (this.#busy === WORKERS || this.#stopping > 0) {
-      await new Promise((resolve) => this.#waiting.push(() => resolve(undefined)));
-    }
-    signal.throwIfAborted();
-    const worker = this.#idle.pop() ?? this.#start(module);
-    this.#busy += 1;
+    const signs = setInterval(() => listen({ kind: "progress", text: "" }), SIGN_MS);
+    const worker = await this.#take(signal).finally(() => clearInterval(signs));
     // A worker reads no message while it searches, and static hosts allow no shared memory. It can still see whether
     // this address exists.
     const lifeline = URL.createObjectURL(new Blob());
     return new Promise((resolve, reject) => {
-      const stop = () => {
-        this.#stopping += 1;
-        URL.revokeObjectURL(lifeline);
-        reject(signal.reason);
-      };
+      /** @type {ReturnType<typeof setTimeout> | undefined} */
+      let patience;
       const release = () => {
+        worker.onerror = null;
+        worker.onmessage = null;
         signal.removeEventListener("abort", stop);
         URL.revokeObjectURL(lifeline);
-        if (signal.aborted) this.#stopping -= 1;
+        clearTimeout(patience);
+        if (patience !== undefined) this.#stopping -= 1;
         this.#busy -= 1;
         for (const wake of this.#waiting.splice(0)) wake();
+      };
+      const discard = () => {
+        worker.terminate();
+        release();
+        reject(new Unavailable());
+      };
+      const stop = () => {
+        this.#stopping += 1;
+        patience = setTimeout(discard, this.#maySearch ? STOPPING_MS.search : STOPPING_MS.lookUp);
+        URL.revokeObjectURL(lifeline);
+        reject(signal.reason);
       };
       signal.addEventListener("abort", stop);
       worker.onmessage = (/** @type {MessageEvent<Message>} */ { data }) => {
         if (data.kind === "progress" && signal.aborted) return;
         if (data.kind === "progress" || data.kind === "damage") return listen(data);
-        worker.onerror = null;
         this.#idle.push(worker);
         release();
         resolve(data);
       };
       worker.onerror = (event) => {
         event.preventDefault();
-        worker.onerror = null;
-        worker.onmessage = null;
-        worker.terminate();
-        release();
-        reject(new Unavailable());
+        discard();
       };
       worker.postMessage({ ...call, lifeline });
+      if (signal.aborted) stop();
     });
   }
 }

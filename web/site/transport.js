@@ -2,9 +2,6 @@
 
 import { Pool } from "./pool.js";
 
-/** As a server does, the solver gives a sign this often while it is at work. */
-const SIGN_MS = 1000;
-
 /** Look-ups have workers of their own, so that no search holds them up. */
 const lookUps = new Pool({ maySearch: false });
 const searches = new Pool({ maySearch: true });
@@ -24,7 +21,6 @@ export async function* reply({ route, query, body = "" }, signal) {
   /** @type {ReadableStream<string>} */
   const pieces = new ReadableStream({
     start(stream) {
-      const signs = setInterval(() => stream.enqueue(""), SIGN_MS);
       /** @param {import("./pool.js").Message} message */
       const listen = ({ kind, text }) => {
         if (kind === "progress") stream.enqueue(text);
@@ -37,9 +33,7 @@ export async function* reply({ route, query, body = "" }, signal) {
         stream.enqueue(last.text);
         stream.close();
       };
-      ask()
-        .finally(() => clearInterval(signs))
-        .catch((error) => stream.error(error));
+      ask().catch((error) => stream.error(error));
     },
   });
   const reader = pieces.getReader();

@@ -63,11 +63,11 @@ export const IN_EACH_BROWSER = {
     await user.sees("#search-text", "Depth");
     await user.click("#extend");
     await user.sees("#extend", "48 s");
-    const searcher = await user.until(() => window.workers.findIndex(({ isBusy }) => isBusy) + 1);
+    const searcher = await user.until(() => window.workers.findIndex(({ isSearching }) => isSearching) + 1);
     await user.press("Stop");
     await user.idle();
     await user.click("#extend");
-    await user.until((nth) => window.workers[nth - 1].isBusy, searcher);
+    await user.until((nth) => window.workers[nth - 1].isSearching, searcher);
   }),
 
   "after one visit it works without its host": hosted(async (user, site) => {

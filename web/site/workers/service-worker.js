@@ -43,7 +43,7 @@ async function piece(event) {
   const kept = await caches.match(url, { cacheName: PIECES, ignoreVary: true });
   if (kept) return kept;
   // The browser's own cache might hold a damaged piece too.
-  const fresh = await fetch(url, { cache: "no-store" });
+  const fresh = await fetch(url, { cache: "no-store" }).catch(() => new Response(null, { status: 504 }));
   const copy = fresh.clone();
   if (fresh.ok) event.waitUntil(caches.open(PIECES).then((cache) => cache.put(url, copy)));
   return fresh;

@@ -4,6 +4,8 @@
 const KINDS = ["progress", "reply", "refusal", "needs search", "damage"];
 /** How often a call looks whether the page still wants it. */
 const LOOK_MS = 60;
+/** How often it tells the page that it is at work. */
+const SIGN_MS = 1000;
 const SITE = new URL("..", import.meta.url);
 
 /** @type {{memory: WebAssembly.Memory, start: () => void, answer: () => void}} */
@@ -11,7 +13,7 @@ let solver;
 let maxSeconds = 0;
 /** @type {Uint8Array[]} */
 let inputs = [];
-let current = { lifeline: "", nextLook: 0, deadline: 0, isStopped: false };
+let current = { lifeline: "", nextLook: 0, nextSign: 0, deadline: 0, isStopped: false };
 
 /** @type {(start: number, length: number) => Uint8Array} */
 const memory = (start, length) => new Uint8Array(solver.memory.buffer, start >>> 0, length);
@@ -36,11 +38,18 @@ function load(address) {
   return request.status === 200 ? new Uint8Array(request.response) : undefined;
 }
 
+function giveSign() {
+  if (performance.now() < current.nextSign) return;
+  postMessage({ kind: "progress", text: "" });
+  current.nextSign = performance.now() + SIGN_MS;
+}
+
 function isStopped() {
   const now = performance.now();
   if (!current.isStopped && now >= current.nextLook) {
     current.isStopped = now >= current.deadline || !load(current.lifeline);
     current.nextLook = performance.now() + LOOK_MS;
+    giveSign();
   }
   return current.isStopped;
 }
@@ -57,6 +66,7 @@ const imports = {
   /** @type {(start: number, length: number) => boolean} */
   fetch(start, length) {
     const bytes = load(new URL(textAt(start, length), SITE));
+    giveSign();
     if (bytes) inputs.push(bytes);
     return bytes !== undefined;
   },
@@ -74,7 +84,13 @@ onmessage = ({ data }) => {
   }
   const { route, query, body, lifeline } = data;
   const now = performance.now();
-  current = { lifeline, nextLook: now + LOOK_MS, deadline: now + 1000 * maxSeconds, isStopped: false };
+  current = {
+    lifeline,
+    nextLook: now + LOOK_MS,
+    nextSign: now + SIGN_MS,
+    deadline: now + 1000 * maxSeconds,
+    isStopped: false,
+  };
   inputs = [json({ route, query }), new Uint8Array(new FileReaderSync().readAsArrayBuffer(body))];
   solver.answer();
 };

@@ -3,7 +3,7 @@
 use super::{Book, EFFORT_SHIFT, LEAF, LOST};
 use crate::sources::stored::effort;
 use kauri_prover::{Node, Proved, Tree};
-use kauri_rules::Outcome;
+use kauri_rules::{Outcome, Position};
 use std::collections::HashSet;
 
 /// A proof of at most this many nodes is one leaf, since a player's own search soon finds it again.
@@ -15,12 +15,20 @@ fn is_small(node: &Node, nodes: u64) -> bool {
     nodes <= if node.can_tie() { LEAF_NODES } else { MARGIN_LEAF_NODES }
 }
 
+/// Whether a node has a board of the first two plies, whose margins the book gives however small their proofs.
+fn is_opening(node: &Node) -> bool {
+    let start = Node::new(&Position::START);
+    let mut first_moves = start.edges().map(|edge| edge.node);
+    let is_same = |other: Node| other.board() == node.board();
+    is_same(start) || first_moves.any(|first| is_same(first) || first.edges().any(|reply| is_same(reply.node)))
+}
+
 /// The proved positions that no other proof rests on.
 fn tops(tree: &Tree) -> Vec<Node> {
     let inner = tree.all_proved().filter(|proved| proved.leaf.is_none());
     let needed: HashSet<Node> = inner.flat_map(Proved::needed_moves).map(|edge| edge.node).collect();
     let nodes = tree.all_proved().map(|proved| *proved.proof.node()).filter(|node| !needed.contains(node));
-    nodes.filter(|node| node.can_tie() || !is_small(node, tree.nodes_of_proof(node))).collect()
+    nodes.filter(|node| node.can_tie() || is_opening(node) || !is_small(node, tree.nodes_of_proof(node))).collect()
 }
 
 impl Book {

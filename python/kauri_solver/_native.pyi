@@ -9,7 +9,17 @@ from typing_extensions import Self
 
 from ._results import Analysis, Audit, CheckedGame, Probe
 
-__all__ = ["Opponent", "Position", "Solver", "TableError", "Tables", "__version__", "build", "legal_moves", "successors"]
+__all__ = [
+    "Opponent",
+    "Position",
+    "Solver",
+    "TableError",
+    "Tables",
+    "__version__",
+    "build",
+    "legal_moves",
+    "successors",
+]
 __version__: str
 
 _Side: TypeAlias = Literal["south", "north"]

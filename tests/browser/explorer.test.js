@@ -34,12 +34,12 @@ const ONE_OF_EACH = Object.fromEntries(KINDS.map((kind) => Object.entries(kind.O
 /** To save time, the browsers share the transports between them. WebKit's driver is slow. */
 const SHORT_PLANS = {
   Chromium: [
-    { journeys: { ...ON_EACH_SCREEN, ...failing.WITH_A_SERVER }, transport: "server", screen: "phone" },
+    { journeys: ON_EACH_SCREEN, transport: "site", screen: "phone" },
     { journeys: { ...ON_ONE_SCREEN, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
   ],
   Firefox: [
-    { journeys: ON_ONE_SCREEN, transport: "server", screen: "wide" },
-    { journeys: { ...ON_EACH_SCREEN, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
+    { journeys: { ...ON_ONE_SCREEN, ...failing.WITH_A_SERVER }, transport: "server", screen: "wide" },
+    { journeys: hosting.IN_EACH_BROWSER, transport: "site", screen: "wide" },
   ],
   WebKit: [
     { journeys: ONE_OF_EACH, transport: "server", screen: "wide" },

@@ -28,8 +28,8 @@ const WHOLE_PLAN = [
   { journeys: { ...COMMON, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
 ];
 
-/** The first journey of each kind. */
-const ONE_OF_EACH = Object.fromEntries(KINDS.map((kind) => Object.entries(kind.ON_ONE_SCREEN)[0]));
+/** The last journey of each kind. */
+const ONE_OF_EACH = Object.fromEntries(KINDS.map((kind) => Object.entries(kind.ON_ONE_SCREEN).at(-1)));
 
 /** To save time, the browsers share the transports between them. WebKit's driver is slow. */
 const SHORT_PLANS = {

@@ -85,15 +85,17 @@ class Tab {
 async function newProfile(driver) {
   const { sessionId } = await send(`${driver}/session`, { capabilities: {} });
   const session = { url: `${driver}/session/${sessionId}`, front: undefined };
+  // The driver cannot click in a tab that lies behind another, so each gets a window.
   const newPage = async () => {
     const handle = session.front
-      ? (await send(`${session.url}/window/new`, { type: "tab" })).handle
+      ? (await send(`${session.url}/window/new`, { type: "window" })).handle
       : await send(`${session.url}/window`, undefined, "GET");
     const tab = new Tab(session, handle);
     await tab.bringToFront();
     return tab;
   };
-  return { newPage, close: () => send(session.url, undefined, "DELETE") };
+  // A driver that has died must not hide the fault of the journey.
+  return { newPage, close: () => send(session.url, undefined, "DELETE").catch(() => {}) };
 }
 
 export async function launchWebKit(xvfb, program) {

@@ -6,7 +6,7 @@ import { BROWSERS } from "./browsers.js";
 import { askSolver, host } from "./site.js";
 import { User } from "./user.js";
 
-const SAMPLE = 30;
+const SAMPLE = 10;
 const SEARCHED = "aBfFaD";
 
 const kauri = (...args) => execFileSync(process.env.KAURI, args, { encoding: "utf8" });

@@ -236,8 +236,7 @@ fn stored_work_and_certificates_of_margins_open_whole() {
     let dir = tempfile::tempdir().unwrap();
     let stored = common::files(&data("margin-work-v1"));
     stored.iter().for_each(|(name, bytes)| std::fs::write(dir.path().join(name), bytes).unwrap());
-    let solve =
-        ["solve", "start", "--moves", LOPSIDED, "--margin", "--no-book", "--time", "0", "--json", "--work"];
+    let solve = ["solve", "start", "--moves", LOPSIDED, "--margin", "--no-book", "--time", "0", "--json", "--work"];
     let kept = run(kauri().args(solve).arg(dir.path()), "").exits(0).json().remove(0);
     assert_eq!([&kept["source"], &kept["net"]], [&json!("work"), &json!(55)]);
 

@@ -3,7 +3,7 @@
 use crate::quick_game;
 use crate::sample::{Order, Origin, Sample, SampleError};
 use fastrand::Rng;
-use kauri_analysis::{Analyser, Analysis, Host, Limits, MoveAnalysis, SolverOptions, best_pits};
+use kauri_analysis::{Analyser, Analysis, Host, Limits, MoveAnalysis, best_pits};
 use kauri_prover::Node;
 use kauri_prover::network::Network;
 use kauri_rules::{Move, Outcome, Position};
@@ -68,8 +68,9 @@ fn are_refuted_soon(analyser: &mut Analyser, moves: &[MoveAnalysis], limits: &Li
     if moves.iter().any(|each| each.outcome != Some(Outcome::Loss)) {
         return Ok(false);
     }
+    let limits = limits.clone().with_position_only(true);
     for wrong in moves {
-        let refutation = analyser.analyse(&wrong.sowing.position, &limits.clone().with_position_only(true))?;
+        let refutation = analyser.analyse(&wrong.sowing.position, &limits)?;
         if !refutation.complete || refutation.line.len() > EASY_REFUTATION {
             return Ok(false);
         }
@@ -79,8 +80,7 @@ fn are_refuted_soon(analyser: &mut Analyser, moves: &[MoveAnalysis], limits: &Li
 
 fn easy_puzzle(host: Arc<dyn Host>, seed: u64, stop: Arc<AtomicBool>) -> Result<Analysis, SampleError> {
     let limits = quick_game::nodes(EASY_NODES).with_position_only(false).with_line(true).with_stop(stop);
-    let options = SolverOptions::default().with_threads(1).with_hash_bytes(2 << 20);
-    let mut analyser = Analyser::new(host.clone(), &options);
+    let mut analyser = quick_game::analyser(host.clone());
     let random = &mut Rng::with_seed(seed);
     while !limits.is_stopped(&*host) {
         let Some(position) = easy_position(random) else { continue };

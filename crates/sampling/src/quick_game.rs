@@ -1,10 +1,11 @@
 //! Quick games of shallow searches and some random moves, which samples take their positions from.
 
 use fastrand::Rng;
-use kauri_analysis::{Analyser, Limits};
+use kauri_analysis::{Analyser, Host, Limits, SolverOptions};
 use kauri_rules::Position;
 use kauri_tablebase::TableError;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 /// A game begins with this many random plies.
 pub const RANDOM_PLIES: usize = 4;
@@ -13,6 +14,12 @@ pub const LONGEST: usize = 300;
 /// After the random plies, one move in this many is random.
 const RANDOM_EVERY: u8 = 4;
 const PLAYING_NODES: u64 = 200;
+const HASH_BYTES: usize = 2 << 20;
+
+/// An analyser for short searches, on one thread.
+pub fn analyser(host: Arc<dyn Host>) -> Analyser {
+    Analyser::new(host, &SolverOptions::default().with_threads(1).with_hash_bytes(HASH_BYTES))
+}
 
 /// Limits for a position's proof alone. Node limits and one thread make a sample the same on every machine.
 pub fn nodes(nodes: u64) -> Limits {

@@ -2,7 +2,7 @@
 
 use crate::quick_game::{self, QuickGame};
 use fastrand::Rng;
-use kauri_analysis::{Analyser, Analysis, Host, Limits, SolverOptions};
+use kauri_analysis::{Analyser, Analysis, Host, Limits};
 use kauri_prover::Node;
 use kauri_rules::{Outcome, Position, Side};
 use kauri_tablebase::{MAX_TABLE_SEEDS, TableError, TableId};
@@ -15,7 +15,6 @@ use std::sync::atomic::AtomicBool;
 const PROVING_NODES: u64 = 20_000;
 /// Puzzles and zugzwangs are rare, and many short searches find more of them than a few long ones.
 const SCREENING_NODES: u64 = 2_500;
-const HASH_BYTES: usize = 2 << 20;
 /// The longest win whose length is found.
 const MOST_PLIES: u8 = 9;
 /// The positions of one game that are tried.
@@ -154,9 +153,8 @@ impl Sample {
 
     fn attempt(&self, seed: u64) -> Result<Option<Analysis>, TableError> {
         let random = &mut Rng::with_seed(seed);
-        let options = SolverOptions::default().with_threads(1).with_hash_bytes(HASH_BYTES);
         // A new analyser for each attempt makes it independent of the others.
-        let analyser = &mut Analyser::new(self.host.clone(), &options);
+        let analyser = &mut quick_game::analyser(self.host.clone());
         let mut candidates = match self.origin {
             Origin::Table => vec![self.table_position(random)],
             Origin::Games => self.play(analyser, random)?,

@@ -5,8 +5,7 @@ use crate::worker::{self, Kind};
 use kauri_analysis::Host;
 use kauri_tablebase::{Lookup, NoTables, TableError};
 use std::fmt;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 /// The tables that answers may come from.
@@ -22,7 +21,7 @@ pub enum Reach {
 /// thousands of nodes.
 pub struct Browser {
     manifest: Manifest,
-    reach: AtomicU8,
+    reach: Mutex<Reach>,
     in_pieces: OnceLock<Opened<Pieces>>,
     whole: OnceLock<Opened<Vec<u8>>>,
 }
@@ -47,15 +46,15 @@ fn reported<S>(opened: Opened<S>) -> Opened<S> {
 
 impl Browser {
     pub fn new(manifest: Manifest) -> Browser {
-        Browser { manifest, reach: AtomicU8::new(Reach::All as u8), in_pieces: OnceLock::new(), whole: OnceLock::new() }
+        Browser { manifest, reach: Mutex::new(Reach::All), in_pieces: OnceLock::new(), whole: OnceLock::new() }
     }
 
     pub fn set_reach(&self, reach: Reach) {
-        self.reach.store(reach as u8, Relaxed);
+        *self.reach.lock().unwrap_or_else(PoisonError::into_inner) = reach;
     }
 
-    fn has_reach(&self, reach: Reach) -> bool {
-        self.reach.load(Relaxed) == reach as u8
+    fn reach(&self) -> Reach {
+        *self.reach.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn in_pieces(&self) -> &Opened<Pieces> {
@@ -65,11 +64,14 @@ impl Browser {
 
 impl Host for Browser {
     fn tables(&self) -> &dyn Lookup {
-        if self.has_reach(Reach::All) { &self.in_pieces().tables } else { self.tables_for_search() }
+        match self.reach() {
+            Reach::All => &self.in_pieces().tables,
+            Reach::Small | Reach::None => self.tables_for_search(),
+        }
     }
 
     fn tables_for_search(&self) -> &dyn Lookup {
-        if self.has_reach(Reach::None) {
+        if let Reach::None = self.reach() {
             return &NoTables;
         }
         &self.whole.get_or_init(|| reported(tables::whole(&self.manifest))).tables

@@ -4,6 +4,7 @@
 //! nothing in it has to outlive the run: the tree keeps the results.
 
 mod forecast;
+mod transpositions;
 mod tree;
 
 pub use forecast::{Size, forecast};

@@ -77,6 +77,8 @@ pub(super) struct Item {
     pub proved: Option<Proved>,
     /// Its moves are in the tree.
     pub split: bool,
+    /// The way to a proved leaf leads through it, so a tree that is given only those leaves has its moves too.
+    pub is_on_a_way: bool,
     /// What is left to do.
     pub size: Size,
     /// The nodes of the longest search that failed.
@@ -152,6 +154,7 @@ impl Tree {
         self.items.entry(*node).or_insert_with(|| Item {
             proved: tactics::short(node).map(|proof| Proved { proof, pit: proof.winning_pit(), leaf: Some(0) }),
             split: false,
+            is_on_a_way: false,
             size: forecast(node, self.uncovered, 0.0),
             tried: 0,
             busy: false,
@@ -163,11 +166,14 @@ impl Tree {
         let mut node = *root;
         let mut above = Vec::new();
         for &pit in &event.pits {
-            self.item(&node).split = true;
+            let item = self.item(&node);
+            item.split = true;
+            item.is_on_a_way |= matches!(event.finding, Finding::Proved { .. });
             above.push(node);
             node = node.play(pit.into()).node;
         }
         let item = self.item(&node);
+        let is_repeated = item.proved.is_some_and(|proved| proved.leaf.is_some_and(|nodes| nodes > 0));
         match event.finding {
             Finding::Proved { outcome, pit, nodes } => {
                 let proof = Proof::by_table(&node, &Reported(outcome)).expect("the result is given");
@@ -182,7 +188,9 @@ impl Tree {
             Finding::Forecast(win, loss) if !item.split && item.tried == 0 => item.size = Size { win, loss },
             Finding::Forecast(..) => {}
         }
-        if let Finding::Proved { nodes, .. } | Finding::Tried(nodes) = event.finding {
+        if let Finding::Proved { nodes, .. } | Finding::Tried(nodes) = event.finding
+            && !is_repeated
+        {
             let all = self.nodes.entry(*root).or_default();
             *all = all.saturating_add(nodes);
         }
@@ -192,7 +200,9 @@ impl Tree {
 
     /// Puts the moves of a position into the tree, which proves it if they are proved.
     pub fn split(&mut self, node: &Node) {
-        self.item(node).split = true;
+        let item = self.item(node);
+        item.split = true;
+        item.is_on_a_way = true;
         self.back_up(node);
     }
 

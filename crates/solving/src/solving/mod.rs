@@ -125,6 +125,13 @@ impl Solving {
         self.tree.settle(&root.node());
     }
 
+    /// Makes the files of what is proved complete without the files of forecasts.
+    fn keep_transpositions(&mut self, root: &Root) -> Result<(), SolveError> {
+        let journals = if root.game == Handicap::NONE { &mut self.journals } else { &mut self.margin_journals };
+        let Some(journals) = journals else { return Ok(()) };
+        journals.add(root, &self.tree.ways_through_transpositions(&root.node()))
+    }
+
     /// Works until the position is proved, with `limits.margin` also its net, or until `limits.time` or `limits.stop` ends it. `progress` follows each job.
     pub fn solve(
         &mut self,
@@ -149,6 +156,7 @@ impl Solving {
         if nodes > 0 {
             self.check_lines(position)?;
         }
+        roots.iter().try_for_each(|root| self.keep_transpositions(root))?;
 
         let mut line_limits = limits.clone().with_nodes(LINE_NODES);
         line_limits.time = limits.time.map(|time| time.saturating_sub(self.host.now().saturating_sub(started)));

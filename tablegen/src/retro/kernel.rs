@@ -6,33 +6,27 @@ use super::state::{Rules, States};
 use super::unmove::{FEATURES, REACH};
 use super::updates::{KIND_SHIFT, OFFSET};
 use super::{counts, simd};
+use fearless_simd::{Level, dispatch};
 
 /// The instructions to use. Every choice gives the same results.
 #[derive(Clone, Copy)]
 pub enum Kernel {
     Portable,
-    Simd,
-    #[cfg(target_arch = "x86_64")]
-    X86(super::x86::Vector),
+    Vector(Level),
 }
 
 impl Kernel {
     /// The fastest that this processor has.
     pub fn best() -> Kernel {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(vector) = super::x86::Vector::all().pop() {
-            return Kernel::X86(vector);
-        }
-        // Others lack the shuffle of bytes that it rests on.
-        if cfg!(target_arch = "aarch64") { Kernel::Simd } else { Kernel::Portable }
+        Kernel::Vector(Level::new())
     }
 
     /// Does `work`, whose inlined code is compiled with this kernel's instructions.
+    #[inline(always)]
     fn compiled(self, work: impl FnOnce()) {
         match self {
-            #[cfg(target_arch = "x86_64")]
-            Kernel::X86(vector) => vector.compiled(work),
-            Kernel::Portable | Kernel::Simd => work(),
+            Kernel::Vector(level) => dispatch!(level, _ => work()),
+            Kernel::Portable => work(),
         }
     }
 
@@ -55,9 +49,7 @@ impl Kernel {
     /// Writes an update for each quiet move into a board of `batch`, in any order. Returns their number.
     pub fn quiet_moves(self, lookup: Lookup, batch: &Batch, matches: &mut Matches) -> usize {
         match self {
-            #[cfg(target_arch = "x86_64")]
-            Kernel::X86(vector) => vector.quiet_moves(lookup, batch, matches),
-            Kernel::Simd => simd::quiet_moves(lookup, batch, matches),
+            Kernel::Vector(level) => dispatch!(level, simd => simd::quiet_moves(simd, lookup, batch, matches)),
             Kernel::Portable => quiet_moves(lookup, batch, matches),
         }
     }
@@ -72,23 +64,19 @@ impl Kernel {
         ahead: &Ahead,
         flags: &mut [u8],
     ) {
-        match self {
-            _ if !packed => apply::<false>(states, rules, updates, ahead, flags),
-            #[cfg(target_arch = "x86_64")]
-            Kernel::X86(vector) => vector.compiled(
-                #[inline(always)]
-                || apply::<true>(states, rules, updates, ahead, flags),
-            ),
-            Kernel::Portable | Kernel::Simd => apply::<true>(states, rules, updates, ahead, flags),
+        if !packed {
+            return apply::<false>(states, rules, updates, ahead, flags);
         }
+        self.compiled(
+            #[inline(always)]
+            || apply::<true>(states, rules, updates, ahead, flags),
+        );
     }
 
     /// Appends the updates whose flag has its top bit set, turned into the opposite kind.
     pub fn keep_flagged(self, updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) {
         let done = match self {
-            #[cfg(target_arch = "x86_64")]
-            Kernel::X86(vector) => vector.keep_flagged(updates, flags, kept),
-            Kernel::Simd => simd::keep_flagged(updates, flags, kept),
+            Kernel::Vector(level) => dispatch!(level, simd => simd::keep_flagged(simd, updates, flags, kept)),
             Kernel::Portable => 0,
         };
         let flagged = updates[done..].iter().zip(&flags[done..]).filter(|&(_, &flag)| flag >= 0x80);
@@ -99,7 +87,10 @@ impl Kernel {
     #[inline]
     pub fn find(self, states: &[u8], wanted: [u8; 2]) -> u64 {
         match states.try_into() {
-            Ok(states) if !matches!(self, Kernel::Portable) => simd::find(states, wanted),
+            // Choosing wider vectors would take longer than the work.
+            Ok(states) if matches!(self, Kernel::Vector(_)) => {
+                dispatch!(Level::baseline(), simd => simd::find(simd, states, wanted))
+            }
             _ => states.iter().rev().fold(0, |found, state| found << 1 | u64::from(wanted.contains(state))),
         }
     }

@@ -10,14 +10,13 @@ pub mod log;
 mod lookup;
 mod memory;
 mod shard;
+mod shuffles;
 mod simd;
 mod state;
 #[cfg(test)]
 mod tests;
 mod unmove;
 mod updates;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 pub use kernel::Kernel;
 pub use shard::{Grid, Shard};

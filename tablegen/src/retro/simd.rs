@@ -1,93 +1,94 @@
-//! The hot loops in 128-bit vectors, for ARM's NEON above all. Their plain twins are in `kernel`.
+//! The hot loops in vectors of eight words. Their plain twins are in `kernel`.
+//!
+//! All is inlined into the caller, which has chosen the instructions.
 
-use super::lookup::{Batch, Lookup, Matches};
+use super::lookup::{BATCH, Batch, LANES, Lookup, Matches};
+use super::shuffles::{packed, picked};
 use super::unmove::{FEATURES, REACH};
 use super::updates::KIND_SHIFT;
-use bytemuck::must_cast;
-use wide::{ShuffleExt, u8x16, u32x4};
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x32, u32x8};
 
-const LANES: usize = 4;
-
-/// `PACKING[mask]` shuffles the words whose bits are set in `mask` to the front.
-static PACKING: [u8x16; 1 << LANES] = {
-    let mut table = [[0u32; LANES]; 1 << LANES];
-    let mut mask = 0;
-    while mask < table.len() {
-        let mut rest = mask;
-        let mut count = 0;
-        while rest != 0 {
-            table[mask][count] = 0x0404_0404 * rest.trailing_zeros() + WORD_BYTES;
-            rest &= rest - 1;
-            count += 1;
-        }
-        mask += 1;
-    }
-    must_cast(table)
-};
-
-/// The places of the first word's bytes.
-const WORD_BYTES: u32 = 0x0302_0100;
-
-#[inline(always)]
-fn packed(words: u32x4, mask: u32) -> u32x4 {
-    must_cast(must_cast::<_, u8x16>(words).shuffle(PACKING[mask as usize % PACKING.len()]))
+/// The matching of a batch against the edges.
+struct Matching<'a> {
+    lookup: Lookup<'a>,
+    batch: &'a Batch,
+    /// Holds each quiet move's target and column, in place of its shard and update.
+    matches: &'a mut Matches,
+    found: usize,
+    /// The places in the batch of the boards that have further groups.
+    open: [u8; 256],
+    open_count: u8,
 }
 
-pub fn quiet_moves(lookup: Lookup, batch: &Batch, matches: &mut Matches) -> usize {
-    let row_mask = u32x4::splat((1 << lookup.shift) - 1);
-    let width = u32x4::splat(lookup.columns.len() as u32);
-    let mut found = 0;
-    for at in 0..batch.len {
-        let list = lookup.lists[batch.lists[at] as usize];
-        let column = &lookup.columns[batch.columns[at] as usize].0;
-        let features = u32x4::splat(column[FEATURES]);
-        let columns_before: [u8x16; 4] = must_cast(*column);
-        let kind = u32x4::splat(batch.kinds[at]);
-        for group in &lookup.edges[list.start.into()..][..list.groups[column[REACH] as usize].into()] {
-            let forbidden: [u32x4; 2] = must_cast(group.forbidden);
-            let targets: [u32x4; 2] = must_cast(group.targets);
-            for (forbidden, targets) in forbidden.into_iter().zip(targets) {
-                let quiet = (forbidden & features).simd_eq(u32x4::ZERO).to_bitmask();
-                let targets = packed(targets, quiet);
-                let places = (targets & u32x4::splat(15)) * u32x4::splat(0x0404_0404) + u32x4::splat(WORD_BYTES);
-                let before: u32x4 = must_cast(columns_before.shuffle(must_cast(places)));
-                let rows = targets >> 4u32;
-                let updates = kind + (rows & row_mask) * width + before;
-                matches.shards[found..][..LANES].copy_from_slice((rows >> lookup.shift).as_array());
-                matches.updates[found..][..LANES].copy_from_slice(updates.as_array());
-                found += quiet.count_ones() as usize;
-            }
+impl Matching<'_> {
+    /// Matches a board against one group of its edges.
+    #[inline(always)]
+    fn post<S: Simd>(&mut self, simd: S, at: usize, nth: u8) {
+        let list = &self.lookup.lists[self.batch.lists[at] as usize];
+        let column = &self.lookup.columns[self.batch.columns[at] as usize].0;
+        let group = &self.lookup.edges[usize::from(list.start) + usize::from(nth)];
+        let quiet = (u32x8::load_array_ref(simd, &group.forbidden) & column[FEATURES]).simd_eq(0).to_bitmask() as u8;
+        let targets = packed(simd, &group.targets, quiet);
+        let before = picked(simd, column, targets);
+        targets.store_slice(&mut self.matches.shards[self.found..][..LANES]);
+        (before | self.batch.kinds[at]).store_slice(&mut self.matches.updates[self.found..][..LANES]);
+        self.found += quiet.count_ones() as usize;
+        self.open[usize::from(self.open_count)] = at as u8;
+        self.open_count += u8::from(list.groups[column[REACH] as usize % 4] > nth + 1);
+    }
+}
+
+/// It takes every board's first group, then the second of those that have one, and so on, which needs no branch that
+/// could not be predicted.
+#[inline(always)]
+pub fn quiet_moves<S: Simd>(simd: S, lookup: Lookup, batch: &Batch, matches: &mut Matches) -> usize {
+    let mut matching = Matching { lookup, batch, matches, found: 0, open: [0; _], open_count: 0 };
+    for at in 0..batch.len.min(BATCH) {
+        matching.post(simd, at, 0);
+    }
+    let mut nth = 0;
+    while matching.open_count > 0 {
+        nth += 1;
+        for next in 0..usize::from(std::mem::take(&mut matching.open_count)) {
+            matching.post(simd, usize::from(matching.open[next]) % BATCH, nth);
         }
+    }
+    let found = matching.found;
+    let width = lookup.columns.len() as u32;
+    let shards = matches.shards[..found.next_multiple_of(LANES)].as_chunks_mut().0;
+    for (shards, updates) in shards.iter_mut().zip(matches.updates.as_chunks_mut().0) {
+        let rows = u32x8::load_array_ref(simd, shards) >> 4;
+        let rows_in_shard = rows & ((1 << lookup.shift) - 1);
+        (u32x8::load_array_ref(simd, updates) + rows_in_shard * width).store_array(updates);
+        (rows >> lookup.shift).store_array(shards);
     }
     found
 }
 
 /// Returns how many updates it dealt with.
-pub fn keep_flagged(updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) -> usize {
-    let (groups, _) = updates.as_chunks::<16>();
-    for (group, &flags) in groups.iter().zip(flags.as_chunks::<16>().0) {
-        let masks = u8x16::from_array(flags).to_bitmask();
-        let mut flagged = [0; 16];
-        let mut count = 0;
-        for (at, &four) in group.as_chunks::<LANES>().0.iter().enumerate() {
-            let mask = (masks >> (LANES * at)) & 15;
-            let turned = packed(u32x4::from_array(four), mask) ^ u32x4::splat(1 << KIND_SHIFT);
-            flagged[count..][..LANES].copy_from_slice(turned.as_array());
-            count += mask.count_ones() as usize;
+#[inline(always)]
+pub fn keep_flagged<S: Simd>(simd: S, updates: &[u32], flags: &[u8], kept: &mut Vec<u32>) -> usize {
+    let (groups, _) = updates.as_chunks::<32>();
+    for (group, flags) in groups.iter().zip(flags.as_chunks::<32>().0) {
+        let masks = u8x32::load_array_ref(simd, flags).cast_signed().simd_lt(0).to_bitmask().to_le_bytes();
+        for (eight, mask) in group.as_chunks().0.iter().zip(masks) {
+            let turned = packed(simd, eight, mask) ^ (1 << KIND_SHIFT);
+            // A copy of a fixed length needs no call.
+            let length = kept.len() + mask.count_ones() as usize;
+            kept.extend_from_slice(turned.as_array());
+            kept.truncate(length);
         }
-        // A copy of a fixed length needs no call.
-        let length = kept.len() + count;
-        kept.extend_from_slice(&flagged);
-        kept.truncate(length);
     }
-    16 * groups.len()
+    32 * groups.len()
 }
 
-#[inline]
-pub fn find(states: &[u8; 64], wanted: [u8; 2]) -> u64 {
-    let parts: [u8x16; 4] = must_cast(*states);
-    parts.into_iter().zip(0..).fold(0, |found, (states, part)| {
-        let [first, second] = wanted.map(|state| states.simd_eq(u8x16::splat(state)));
-        found | u64::from((first | second).to_bitmask()) << (16 * part)
-    })
+#[inline(always)]
+pub fn find<S: Simd>(simd: S, states: &[u8; 64], [first, second]: [u8; 2]) -> u64 {
+    let mut found = 0;
+    for (part, states) in states.chunks_exact(S::u8s::LEN).enumerate() {
+        let states = S::u8s::from_slice(simd, states);
+        found |= (states.simd_eq(first) | states.simd_eq(second)).to_bitmask() << (S::u8s::LEN * part);
+    }
+    found
 }

@@ -1,11 +1,13 @@
 use super::lookup::{BATCH, Batch, Edges, List, Lookup, Matches};
 use super::*;
+use fearless_simd::Level;
 
 #[test]
 fn vector_kernels_equal_the_plain_ones() {
-    let kernels = [Kernel::Simd].into_iter();
+    let levels = [Some(Level::baseline()), Some(Level::new())].into_iter();
     #[cfg(target_arch = "x86_64")]
-    let kernels = kernels.chain(x86::Vector::all().into_iter().map(Kernel::X86));
+    let levels = levels.chain([Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)]);
+    let kernels = levels.flatten().map(Kernel::Vector);
     let mut rng = fastrand::Rng::with_seed(4);
     let columns = unmove::columns(4);
     let mut group = || Edges {

@@ -10,13 +10,12 @@ mod features;
 mod lookahead;
 mod simd;
 mod weights;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 pub use features::{Features, Input, ROWS, Tactic};
 pub use weights::{HEAD_UNIT, NARROW, Network, OUTPUT_SCALE, OUTPUTS, UNIT, WEIGHT_UNIT, WIDE};
 
 use crate::node::Node;
+use fearless_simd::{Level, dispatch};
 use weights::Outputs;
 
 /// The logarithm of the size that stands for "cannot be proved".
@@ -34,12 +33,7 @@ pub struct Guess {
 impl Features {
     /// The rows of an input, unless it ends in a tactic.
     pub fn of(input: Input) -> Result<Features, Tactic> {
-        #[cfg(target_arch = "x86_64")]
-        if x86::has_avx2() {
-            // SAFETY: the processor has the features.
-            return unsafe { x86::features(input) };
-        }
-        simd::features(input)
+        dispatch!(Level::new(), simd => simd::features(simd, input))
     }
 }
 
@@ -70,15 +64,7 @@ impl Network {
 
     #[inline]
     fn outputs(&self, input: Input) -> Result<Outputs, Tactic> {
-        #[cfg(target_arch = "x86_64")]
-        if x86::has_avx512() {
-            // SAFETY: the processor has the features.
-            return unsafe { x86::outputs_avx512(self, input) };
-        } else if x86::has_avx2() {
-            // SAFETY: as above.
-            return unsafe { x86::outputs_avx2(self, input) };
-        }
-        simd::outputs(self, input)
+        dispatch!(Level::new(), simd => simd::outputs(simd, self, input))
     }
 }
 
@@ -90,6 +76,11 @@ mod tests {
     #[test]
     fn the_vector_paths_equal_the_plain_ones() {
         let network = Network::built_in();
+        let levels = [Some(Level::baseline()), Some(Level::new())].into_iter();
+        #[cfg(target_arch = "x86_64")]
+        let levels =
+            levels.chain([Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)]);
+        let levels: Vec<Level> = levels.flatten().collect();
         let mut rng = fastrand::Rng::with_seed(3);
         for _ in 0..50_000 {
             let node = &Node::new(&random_position(&mut rng, 60, 12));
@@ -102,13 +93,9 @@ mod tests {
             let outputs = Features::new(input, lookahead::replies).map(|features| network.evaluate(&features));
             let replies = lookahead::replies(&board, need);
             assert_eq!(network.outputs(input), outputs, "{node:?}");
-            assert_eq!(simd::outputs(network, input), outputs, "{node:?}");
-            assert_eq!(simd::lookahead::replies(&board, need), replies, "{node:?}");
-            #[cfg(target_arch = "x86_64")]
-            if x86::has_avx2() {
-                // SAFETY: the processor has the features.
-                let found = unsafe { (x86::outputs_avx2(network, input), x86::lookahead::replies(&board, need)) };
-                assert_eq!(found, (outputs, replies), "{node:?}");
+            for &level in &levels {
+                assert_eq!(dispatch!(level, simd => simd::outputs(simd, network, input)), outputs, "{node:?}");
+                assert_eq!(dispatch!(level, simd => simd::lookahead::replies(simd, &board, need)), replies, "{node:?}");
             }
         }
     }

@@ -1,4 +1,5 @@
 // `web/build` writes the site's own values in place of these.
 
-/** @type {Record<string, {folder: string, bytes: number, piece_bytes: number, has_whole: boolean}>} */
+/** @typedef {{start: number, end: number}} Range */
+/** @type {Record<string, {folder: string, bytes: number, piece_bytes: number, model: Range, has_whole: boolean}>} */
 export const TABLES = {};

@@ -19,6 +19,8 @@ pub struct Published {
     folder: String,
     bytes: u64,
     piece_bytes: u64,
+    /// The bytes that the folder also has as one file, `model`, since they are many pieces and are read at once.
+    model: Range<u64>,
     /// Whether the folder also has it as one file, `whole`.
     has_whole: bool,
 }
@@ -44,7 +46,10 @@ impl Source for Pieces {
     }
 
     fn read(&self, range: Range<u64>) -> Result<Cow<'_, [u8]>, FileFault> {
-        let Published { folder, piece_bytes, .. } = &self.file;
+        let Published { folder, piece_bytes, model, .. } = &self.file;
+        if range == *model {
+            return Ok(worker::fetch(&format!("{folder}/model")).ok_or(FileFault::Missing)?.into());
+        }
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         if held.len() > MOST_HELD {
             held.clear();

@@ -11,6 +11,8 @@ import { fromRecord } from "../../web/page/record.js";
 import { SavedGames } from "../../web/page/saved-games.js";
 import { serve } from "./server.js";
 
+const DATABASE = JSON.parse(await readFile("data/browser-v2/database.json", "utf8"));
+
 const server = await serve();
 after(server.stop);
 
@@ -153,6 +155,12 @@ test("games that the last release kept, saved or linked open whole", async () =>
   for (const name of ["saved.txt", "link.txt"]) {
     const game = await read(await readFile(`data/browser-v1/${name}`));
     assert.deepEqual([shape(game.root), game.tags], [shape(stored.root), stored.tags]);
+  }
+});
+
+test("games of the database's fixture open whole", () => {
+  for (const text of Object.values(DATABASE.entries)) {
+    assert.deepEqual(JSON.parse(JSON.stringify(Game.parse(text))), JSON.parse(text));
   }
 });
 

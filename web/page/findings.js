@@ -131,7 +131,7 @@ function chart(game, check) {
 function meanCost({ proved_moves, mean_proved, estimated_moves, mean_estimated }) {
   const proved = mean_proved !== null && `${mean_proved.toFixed(1)} (${proved_moves} proved)`;
   const guessed = mean_estimated !== null && `≈ ${mean_estimated.toFixed(1)} (${estimated_moves} guessed)`;
-  return [html("td", {}, proved || ""), html("td", { class: "guess" }, guessed || "")];
+  return html("td", {}, html("span", {}, proved || ""), " ", html("span", { class: "guess" }, guessed || ""));
 }
 
 /**
@@ -161,7 +161,7 @@ export function drawFindings(game, check, node) {
     result(game.root.end) || (check.resigned ? `${NAME[check.resigned]} resigned` : unfinished);
   byId("graded-summary").textContent = summaryText(game, check);
   const rows = /** @type {Side[]} */ (["south", "north"]).map((side) =>
-    html("tr", {}, html("th", { scope: "row" }, NAME[side]), ...meanCost(check.costs[side])),
+    html("tr", {}, html("th", { scope: "row" }, NAME[side]), meanCost(check.costs[side])),
   );
   refill(byId("costs"), ...rows);
   refill(byId("moments"), ...moments(game, check));

@@ -5,6 +5,7 @@ import { readFile } from "node:fs/promises";
 import { ENDGAME, reached } from "./common.js";
 
 const OLD_STORAGE = JSON.parse(await readFile("data/browser-v1/storage.json", "utf8"));
+const DATABASE = JSON.parse(await readFile("data/browser-v2/database.json", "utf8"));
 
 const games = (user, count) => user.until((count) => document.querySelector("#games").length === count, count);
 
@@ -41,6 +42,23 @@ export const ON_ONE_SCREEN = {
     await other.sees("#edited", "Another tab has deleted the game");
     await other.click("#edited-undo");
     await user.sees("#games", "f D e F");
+  },
+
+  async "the games of the database's fixture are there"(user) {
+    await user.open("?view=rules");
+    await user.page.evaluate(async ({ name, version, store, entries }) => {
+      const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+      await done(indexedDB.deleteDatabase(name));
+      const opening = indexedDB.open(name, version);
+      opening.onupgradeneeded = () => {
+        const games = opening.result.createObjectStore(store);
+        for (const [id, text] of Object.entries(entries)) games.put(text, id);
+      };
+      (await done(opening)).close();
+    }, DATABASE);
+    await user.open("?view=review");
+    await user.sees("#games", 'Zoë "Z" – Ama');
+    await games(user, Object.keys(DATABASE.entries).length);
   },
 
   async "the games of the last release are carried over, and no file pushes one out"(user) {

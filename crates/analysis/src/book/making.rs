@@ -10,9 +10,26 @@ use std::collections::HashSet;
 const LEAF_NODES: u64 = 400_000;
 /// The same for the proof of a margin, which no game depends on.
 const MARGIN_LEAF_NODES: u64 = 20_000_000;
+/// A sideline's leaves grow to this share of its proof, so that a few long proofs do not fill the book.
+const LEAVES_OF_A_SIDELINE: u64 = 2_000;
 
-fn is_small(node: &Node, nodes: u64) -> bool {
-    nodes <= if node.can_tie() { LEAF_NODES } else { MARGIN_LEAF_NODES }
+fn least_leaf_nodes(node: &Node) -> u64 {
+    if node.can_tie() { LEAF_NODES } else { MARGIN_LEAF_NODES }
+}
+
+/// A proved position, and the most nodes of a leaf below it.
+#[derive(Clone, Copy)]
+struct Top {
+    node: Node,
+    leaf_nodes: u64,
+}
+
+impl Top {
+    fn new(tree: &Tree, node: Node) -> Top {
+        let is_solution = node == Node::new(&Position::START);
+        let share = if is_solution { 0 } else { tree.nodes_of_proof(&node) / LEAVES_OF_A_SIDELINE };
+        Top { node, leaf_nodes: share.max(least_leaf_nodes(&node)) }
+    }
 }
 
 /// Whether a node has a board of the first two plies, whose margins the book gives however small their proofs.
@@ -23,12 +40,16 @@ fn is_opening(node: &Node) -> bool {
     is_same(start) || first_moves.any(|first| is_same(first) || first.edges().any(|reply| is_same(reply.node)))
 }
 
-/// The proved positions that no other proof rests on.
-fn tops(tree: &Tree) -> Vec<Node> {
+/// The proved positions that were asked for, or that no other proof rests on. Those with the smallest leaves come first.
+fn tops(tree: &Tree) -> Vec<Top> {
     let inner = tree.all_proved().filter(|proved| proved.leaf.is_none());
     let needed: HashSet<Node> = inner.flat_map(Proved::needed_moves).map(|edge| edge.node).collect();
-    let nodes = tree.all_proved().map(|proved| *proved.proof.node()).filter(|node| !needed.contains(node));
-    nodes.filter(|node| node.can_tie() || is_opening(node) || !is_small(node, tree.nodes_of_proof(node))).collect()
+    let is_top = |node: &Node| tree.nodes_for(node) > 0 || !needed.contains(node);
+    let is_wanted = |node: &Node| node.can_tie() || is_opening(node) || tree.nodes_of_proof(node) > MARGIN_LEAF_NODES;
+    let nodes = tree.all_proved().map(|proved| *proved.proof.node()).filter(is_top).filter(is_wanted);
+    let mut tops: Vec<Top> = nodes.map(|node| Top::new(tree, node)).collect();
+    tops.sort_by_key(|top| top.leaf_nodes);
+    tops
 }
 
 impl Book {
@@ -36,21 +57,23 @@ impl Book {
     pub fn encode(tree: &Tree) -> Vec<u8> {
         let mut entries = Vec::new();
         let mut seen = HashSet::new();
-        let mut waiting = tops(tree);
-        while let Some(node) = waiting.pop() {
-            let Some(proved) = tree.proved(&node).filter(|proved| proved.leaf != Some(0)) else { continue };
-            let lacks_move = proved.pit.is_none() && proved.proof.outcome() == Outcome::Win;
-            if lacks_move || !seen.insert(node) {
-                continue;
+        for top in tops(tree) {
+            let mut waiting = vec![top.node];
+            while let Some(node) = waiting.pop() {
+                let Some(proved) = tree.proved(&node).filter(|proved| proved.leaf != Some(0)) else { continue };
+                let lacks_move = proved.pit.is_none() && proved.proof.outcome() == Outcome::Win;
+                if lacks_move || !seen.insert(node) {
+                    continue;
+                }
+                let nodes = tree.nodes_of_proof(&node);
+                let is_leaf = proved.leaf.is_some() || nodes <= top.leaf_nodes;
+                if !is_leaf {
+                    waiting.extend(proved.needed_moves().map(|edge| edge.node));
+                }
+                let leaf = if is_leaf { LEAF } else { 0 };
+                let bits = effort(nodes) << EFFORT_SHIFT | leaf | proved.pit.map_or(LOST, u16::from);
+                entries.push([&node.number().to_be_bytes()[..], &bits.to_be_bytes()].concat());
             }
-            let nodes = tree.nodes_of_proof(&node);
-            let is_leaf = proved.leaf.is_some() || is_small(&node, nodes);
-            if !is_leaf {
-                waiting.extend(proved.needed_moves().map(|edge| edge.node));
-            }
-            let leaf = if is_leaf { LEAF } else { 0 };
-            let bits = effort(nodes) << EFFORT_SHIFT | leaf | proved.pit.map_or(LOST, u16::from);
-            entries.push([&node.number().to_be_bytes()[..], &bits.to_be_bytes()].concat());
         }
         entries.sort_unstable();
         entries.concat()

@@ -42,7 +42,8 @@ fn search(node: &Node) -> Option<Outcome> {
 #[test]
 fn the_file_is_small_and_sorted() {
     let entries = Book::built_in().0;
-    assert!(size_of_val(entries) <= 4_000_000 && size_of_val(entries) == include_bytes!("book.bin").len());
+    // With a larger book, the static site would take over 4 MB to give its first answer.
+    assert!(size_of_val(entries) <= 2_600_000 && size_of_val(entries) == include_bytes!("book.bin").len());
     assert!(entries.is_sorted_by(|a, b| a[..16] < b[..16]));
 }
 

@@ -7,10 +7,12 @@ import { askSolver, host } from "./site.js";
 import { User } from "./user.js";
 
 const SAMPLE = 10;
+const ROUNDS = 5;
 const SEARCHED = "aBfFaD";
 
 const kauri = (...args) => execFileSync(process.env.KAURI, args, { encoding: "utf8" });
 const megabytes = (bytes) => (bytes / 1e6).toFixed(2);
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 
 const site = await host();
@@ -34,15 +36,22 @@ async function firstAnswer() {
   await user.page.close();
 }
 
+/** The page and the program take turns, since the machine's own speed varies. */
 async function speed() {
-  const user = await arrive();
-  await user.open("?view=rules");
   const rate = ({ search }) => search.nodes / search.seconds / 1e6;
-  const flags = ["--moves", SEARCHED, "--time", "4", "--threads", "1", "--hash", "64MiB", "--no-tables", "--json"];
-  const inPage = rate(await askSolver(user, "query", { position: "start", moves: SEARCHED, time: 4 }));
-  const native = rate(JSON.parse(kauri("query", "start", ...flags)));
-  console.log(`million nodes a second: ${inPage.toFixed(2)} in the page, ${native.toFixed(2)} in the program`);
-  await user.page.close();
+  const flags = ["--moves", SEARCHED, "--time", "3", "--threads", "1", "--hash", "64MiB", "--no-tables", "--json"];
+  const inPage = [];
+  const native = [];
+  for (let round = 0; round < ROUNDS; round += 1) {
+    const user = await arrive();
+    await user.open("?view=rules");
+    await user.until(() => navigator.serviceWorker.controller !== null);
+    inPage.push(rate(await askSolver(user, "query", { position: "start", moves: SEARCHED, time: 3 })));
+    await user.page.close();
+    native.push(rate(JSON.parse(kauri("query", "start", ...flags))));
+  }
+  const [page, program] = [inPage, native].map((rates) => median(rates).toFixed(2));
+  console.log(`million nodes a second, at the median of ${ROUNDS}: ${page} in the page, ${program} in the program`);
 }
 
 /** Each position is asked of a page that has no piece yet. */
@@ -60,9 +69,8 @@ async function endgames() {
     await askSolver(user, "query", { position, time: 0 });
     fetched.push(total(site.served.filter(({ path }) => path.startsWith("tables/")).map(({ bytes }) => bytes.length)));
   }
-  fetched.sort((a, b) => a - b);
-  const [median, most] = [fetched[SAMPLE / 2], fetched.at(-1)].map(megabytes);
-  console.log(`a query with its line at ${seeds} seeds fetches ${median} MB, and at most ${most} MB, of ${SAMPLE}`);
+  const [usual, most] = [median(fetched), Math.max(...fetched)].map(megabytes);
+  console.log(`a query with its line at ${seeds} seeds fetches ${usual} MB, and at most ${most} MB, of ${SAMPLE}`);
 }
 
 await firstAnswer();

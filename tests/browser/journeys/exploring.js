@@ -94,8 +94,10 @@ export const ON_ONE_SCREEN = {
     await user.page.evaluate(() => document.querySelector('#notation [aria-current="true"]').focus());
     await user.page.keyboard.press("ArrowRight");
     await user.until(() => document.activeElement.textContent.startsWith("3. b"));
-    // The keys after one that cannot be played were meant for another game.
-    await user.page.keyboard.type("dbd");
+    // The keys after one that cannot be played were meant for another game. They come at once, since nothing slows a worker.
+    await user.page.evaluate(() => {
+      for (const key of "dbd") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    });
     await user.sees("#problem", "Pit b holds no cowrie");
     assert.equal(await user.moves(), "fDeFbD");
   },

@@ -62,7 +62,8 @@ impl Network {
         net.clamp(-f32::from(node.seeds), node.seeds.into())
     }
 
-    #[inline]
+    /// Inlined, all its forms would be compiled again in each crate that searches, and in tests without optimising.
+    #[inline(never)]
     fn outputs(&self, input: Input) -> Result<Outputs, Tactic> {
         dispatch!(Level::new(), simd => simd::outputs(simd, self, input))
     }

@@ -368,6 +368,7 @@ fn puzzles_have_one_winning_move_at_their_level() {
         let outcomes: Vec<_> =
             puzzle["moves"].as_array().unwrap().iter().map(|m| m["outcome"].as_str().unwrap()).collect();
         assert!(outcomes[0] == "win" && outcomes[1..].iter().all(|&outcome| outcome == "loss"), "{puzzle}");
+        assert_eq!(puzzle["source"], "search", "{puzzle}");
         assert!(plies.contains(&puzzle["within"].as_u64().unwrap()), "{puzzle}");
     }
     // The first sample of this seed runs dry.

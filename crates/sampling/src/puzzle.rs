@@ -3,7 +3,7 @@
 use crate::quick_game;
 use crate::sample::{Order, Origin, Sample, SampleError};
 use fastrand::Rng;
-use kauri_analysis::{Analyser, Analysis, Host, Limits, MoveAnalysis, best_pits};
+use kauri_analysis::{Analyser, Analysis, Book, Host, Limits, MoveAnalysis, best_pits};
 use kauri_prover::Node;
 use kauri_prover::network::Network;
 use kauri_rules::{Move, Outcome, Position};
@@ -94,6 +94,12 @@ fn easy_puzzle(host: Arc<dyn Host>, seed: u64, stop: Arc<AtomicBool>) -> Result<
     Err(SampleError::Stopped)
 }
 
+/// Whether the book has the position or one of its successors. Such a win may take billions of nodes to find.
+fn leans_on_the_book(position: &Position) -> bool {
+    let book = Book::built_in();
+    book.contains(position) || position.sowings().any(|(_, sowing)| book.contains(&sowing.position))
+}
+
 /// The puzzle that `seed` gives. It looks until it finds one, or `stop` is set.
 pub fn puzzle(
     host: Arc<dyn Host>,
@@ -110,7 +116,7 @@ pub fn puzzle(
     let mut sample = Sample::new(order, seed, host)?.with_stop(stop);
     loop {
         match sample.next_position() {
-            Ok(found) if found.moves.len() >= FEWEST_MOVES => return Ok(found),
+            Ok(found) if found.moves.len() >= FEWEST_MOVES && !leans_on_the_book(&found.position) => return Ok(found),
             // Puzzles are rare enough for a sample to lose patience, and it can go on.
             Ok(_) | Err(SampleError::Exhausted(_)) => {}
             Err(error) => return Err(error),

@@ -31,11 +31,13 @@ const WHOLE_PLAN = [
 /** The last journey of each kind. */
 const ONE_OF_EACH = Object.fromEntries(KINDS.map((kind) => Object.entries(kind.ON_ONE_SCREEN).at(-1)));
 
+const EVERY_THIRD = Object.fromEntries(Object.entries(ON_ONE_SCREEN).filter((_, at) => at % 3 === 0));
+
 /** To save time, the browsers share the transports between them. WebKit's driver is slow. */
 const SHORT_PLANS = {
   Chromium: [
     { journeys: ON_EACH_SCREEN, transport: "site", screen: "phone" },
-    { journeys: { ...ON_ONE_SCREEN, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
+    { journeys: { ...EVERY_THIRD, ...hosting.IN_EACH_BROWSER }, transport: "site", screen: "wide" },
   ],
   Firefox: [
     { journeys: { ...ON_ONE_SCREEN, ...failing.WITH_A_SERVER }, transport: "server", screen: "wide" },

@@ -42,6 +42,12 @@ impl Size {
         NODES_A_SIZE_ONE * self.least()
     }
 
+    /// With a search of this many nodes added to both proofs.
+    pub(crate) fn plus_search(self, nodes: f32) -> Size {
+        let size = nodes / NODES_A_SIZE_ONE;
+        Size { win: self.win + size, loss: self.loss + size }
+    }
+
     pub(crate) fn least(self) -> f32 {
         self.win.min(self.loss)
     }

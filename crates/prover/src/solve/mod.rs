@@ -21,6 +21,8 @@ use tree::{Item, Pick};
 
 /// The nodes after which a job is given up, and its position split.
 const JOB_NODES: u64 = 2_500_000;
+/// A position that is not split is searched again for this many times as long.
+const RETRY_GROWTH: u64 = 4;
 /// A position is split without a search if the forecast is above this.
 const LARGEST_JOB: f32 = 1_500_000.0;
 /// A forecast for a move takes this share of the work at stake, within these bounds.
@@ -99,7 +101,7 @@ impl Job {
             });
             return Ok(events.collect());
         }
-        let budget = JOB_NODES.max(tried.saturating_mul(4));
+        let budget = JOB_NODES.max(tried.saturating_mul(RETRY_GROWTH));
         let clock = JobClock { nodes: budget, whole: resources.clock };
         hash.make_room(budget, resources.clock);
         let table = hash.table.read().expect(LOCK);

@@ -1,5 +1,6 @@
 //! The subproblems near the root, and the choice of the next one.
 
+use super::RETRY_GROWTH;
 use super::forecast::{Size, forecast};
 use crate::host::Endgames;
 use crate::node::{Edge, Node};
@@ -181,8 +182,14 @@ impl Tree {
                     return Err(Contradiction);
                 }
             }
-            Finding::Tried(nodes) => {
+            // Only a position that is not split fails twice. Its result may rest on endless play, so a way around it is
+            // better if that costs less than its next search.
+            Finding::Tried(nodes) if item.tried > 0 => {
                 item.tried = item.tried.max(nodes);
+                item.size = item.size.plus_search(RETRY_GROWTH as f32 * nodes as f32);
+            }
+            Finding::Tried(nodes) => {
+                item.tried = nodes;
                 item.size = Size { win: item.size.win + nodes as f32, loss: item.size.loss + nodes as f32 };
             }
             Finding::Forecast(win, loss) if !item.split && item.tried == 0 => item.size = Size { win, loss },
@@ -262,5 +269,31 @@ impl Tree {
             }
         }
         Pick::Nothing
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use kauri_rules::Position;
+
+    #[test]
+    fn a_search_that_fails_again_gives_way_to_a_move_that_costs_less_than_the_next() {
+        let root = Node::new(&Position::START);
+        let mut tree = Tree::default();
+        let mut next_pit = |pit: u8, finding: Finding| {
+            tree.apply(&root, &Event { pits: vec![pit], finding }).unwrap();
+            let mut path = Vec::new();
+            tree.pick(&root, &mut path);
+            path[0].1
+        };
+        let other = Size { win: 1e12, loss: 1e8 };
+        assert!(other.nodes() < 4e7);
+        for pit in 1..6 {
+            next_pit(pit, Finding::Forecast(other.win, other.loss));
+        }
+        assert_eq!(next_pit(0, Finding::Forecast(1e12, 1e5)), 0);
+        assert_eq!(next_pit(0, Finding::Tried(2_500_000)), 0);
+        assert_eq!(next_pit(0, Finding::Tried(10_000_000)), 1);
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 const MAX_LINE: u64 = 1100;
 
 /// What the findings of a file are about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topic {
     /// Who wins the real game.
     Winners,
@@ -46,6 +46,10 @@ impl Root {
 
     pub fn node(&self) -> Node {
         self.game.node(&self.position)
+    }
+
+    pub fn topic(&self) -> Topic {
+        if self.game == Handicap::NONE { Topic::Winners } else { Topic::Margins }
     }
 
     fn read(text: &str) -> Option<Root> {

@@ -10,9 +10,9 @@ use crate::ledger::Ledger;
 use crate::margin;
 use crate::progress::{MarginStep, SolveProgress, Stall};
 use kauri_analysis::{Analyser, Analysis, Book, Budget, Host, Limits, ProofTree, SolverOptions, Source, Store};
-use kauri_prover::{CutShort, Event, Finding, Handicap, NetBounds, Node, Resources, Search, Status, Stoppable, Tree};
+use kauri_prover::{CutShort, Event, Finding, NetBounds, Node, Resources, Search, Status, Stoppable, Tree};
 use kauri_rules::{Move, Outcome, Position, Side};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -35,9 +35,7 @@ pub struct Solving {
     ledger: Ledger,
     /// The roots that jobs have been run for, in this run or an earlier one.
     begun: HashSet<Node>,
-    /// For the real game, and for games with a handicap.
-    journals: Option<Journals>,
-    margin_journals: Option<Journals>,
+    journals: HashMap<Topic, Journals>,
     stall: Option<Stall>,
 }
 
@@ -62,8 +60,7 @@ impl Solving {
             tree: Tree::default(),
             ledger: Ledger::default(),
             begun: HashSet::new(),
-            journals: None,
-            margin_journals: None,
+            journals: HashMap::new(),
             stall: None,
         }
     }
@@ -85,10 +82,7 @@ impl Solving {
 
     /// Adds the result of each job on this topic to these files from now on.
     pub fn keep_in(&mut self, topic: Topic, journals: Journals) {
-        match topic {
-            Topic::Winners => self.journals = Some(journals),
-            Topic::Margins => self.margin_journals = Some(journals),
-        }
+        self.journals.insert(topic, journals);
     }
 
     /// The bytes of a book that holds what the files with these contents prove.
@@ -127,8 +121,7 @@ impl Solving {
 
     /// Makes the files of what is proved complete without the files of forecasts.
     fn keep_transpositions(&mut self, root: &Root) -> Result<(), SolveError> {
-        let journals = if root.game == Handicap::NONE { &mut self.journals } else { &mut self.margin_journals };
-        let Some(journals) = journals else { return Ok(()) };
+        let Some(journals) = self.journals.get_mut(&root.topic()) else { return Ok(()) };
         journals.add(root, &self.tree.ways_through_transpositions(&root.node()))
     }
 
@@ -231,7 +224,7 @@ impl Solving {
     ) -> Result<u64, SolveError> {
         let root = from.node();
         self.begun.insert(root);
-        let mut journals = if from.game == Handicap::NONE { &mut self.journals } else { &mut self.margin_journals };
+        let mut journals = self.journals.get_mut(&from.topic());
         let host = &*self.host;
         let budget = Budget::new(host, Book::EMPTY, limits, started);
         let clock = Stoppable::new(&budget);

@@ -11,7 +11,7 @@ const LEAF_NODES: u64 = 400_000;
 /// The same for the proof of a margin, which no game depends on.
 const MARGIN_LEAF_NODES: u64 = 20_000_000;
 /// A sideline's leaves grow to this share of its proof, so that a few long proofs do not fill the book.
-const LEAVES_OF_A_SIDELINE: u64 = 2_000;
+const LEAVES_OF_A_SIDELINE: u64 = 1_000;
 
 fn least_leaf_nodes(node: &Node) -> u64 {
     if node.can_tie() { LEAF_NODES } else { MARGIN_LEAF_NODES }

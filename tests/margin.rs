@@ -232,6 +232,15 @@ fn a_margin_is_kept_in_the_work_directory_and_the_checker_accepts_both_bounds() 
 }
 
 #[test]
+fn the_book_gives_the_margin_of_the_game_with_no_search() {
+    for command in ["query", "solve"] {
+        let found = answer(&[command, "start", "--margin", "--no-tables", "--time", "0"]);
+        assert_eq!((&found["net_low"], &found["net_high"]), (&json!(-2), &json!(-2)), "{command}");
+        assert_eq!((&found["source"], &found["moves"][0]["move"]), (&json!("book"), &json!("d")), "{command}");
+    }
+}
+
+#[test]
 fn stored_work_and_certificates_of_margins_open_whole() {
     let dir = tempfile::tempdir().unwrap();
     let stored = common::files(&data("margin-work-v1"));

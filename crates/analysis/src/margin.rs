@@ -9,7 +9,8 @@ use kauri_prover::{MarginGoal, Margins, NetBounds, Node, Subject};
 use kauri_rules::Position;
 use kauri_tablebase::TableError;
 
-fn add_store(margins: &mut Margins, store: &dyn Store) {
+/// Narrows the margins by the store's entries of the position and of its moves.
+pub fn add_store(margins: &mut Margins, store: &dyn Store) {
     let root = *margins.root();
     for proved in store.at_all_leads(&root) {
         let bounds = NetBounds::of_outcome(&proved.node, proved.outcome);

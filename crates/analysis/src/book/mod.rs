@@ -9,15 +9,16 @@
 //!            bits 2..0   the winning pit, or 7 for a loss
 //! ```
 
+mod copying;
 mod making;
 #[cfg(test)]
 mod tests;
 
 use crate::analysis::Source;
+use crate::margin::add_store;
 use crate::sources::stored::{AtLead, Entry, Store};
-use kauri_prover::{Event, Finding, Node, Tree};
+use kauri_prover::{Margins, NetBounds, Node, Subject};
 use kauri_rules::{Outcome, Position};
-use std::collections::HashSet;
 
 const KEY_BYTES: usize = 16;
 /// The lead ends the key, so the entries of one board stand together.
@@ -27,8 +28,6 @@ const EFFORT_SHIFT: u16 = 4;
 const LEAF: u16 = 8;
 const PIT: u16 = 7;
 const LOST: u16 = 7;
-/// About what a leaf takes to prove.
-const LEAF_NODES: u64 = 250_000;
 
 /// Proved positions of the opening.
 #[derive(Clone, Copy)]
@@ -67,40 +66,6 @@ impl Store for Book {
     }
 }
 
-/// A walk that copies the book's proofs into a tree.
-struct Copying<'a> {
-    book: Book,
-    root: Node,
-    /// The moves from the root.
-    pits: Vec<u8>,
-    tree: &'a mut Tree,
-    seen: HashSet<Node>,
-}
-
-impl Copying<'_> {
-    fn visit(&mut self, node: &Node) {
-        let entry = self.book.entry(node);
-        if self.tree.proved(node).is_some() || (entry.is_none() && !self.pits.is_empty()) || !self.seen.insert(*node) {
-            return;
-        }
-        if let Some(Entry { outcome, pit, is_leaf: true, .. }) = entry {
-            let finding = Finding::Proved { outcome, pit: pit.map(|pit| pit as u8), nodes: LEAF_NODES };
-            let event = Event { pits: self.pits.clone(), finding };
-            return self.tree.apply(&self.root, &event).expect("the position was not proved");
-        }
-        let winning_pit = entry.and_then(|entry| entry.pit);
-        for edge in node.edges().filter(|edge| winning_pit.is_none_or(|pit| pit == usize::from(edge.pit))) {
-            self.pits.push(edge.pit);
-            self.visit(&edge.node);
-            self.pits.pop();
-        }
-        if entry.is_some() {
-            // All that it rests on may have come by other ways, so its moves have to be looked at.
-            self.tree.split(node);
-        }
-    }
-}
-
 impl Book {
     /// A book with no position.
     pub const EMPTY: Book = Book(&[]);
@@ -115,8 +80,10 @@ impl Book {
         self.deciding_entry(&Node::new(position)).is_some()
     }
 
-    /// Gives `tree` the book's proofs of `root` and of the positions below it.
-    pub fn add_to_tree(self, root: &Node, tree: &mut Tree) {
-        Copying { book: self, root: *root, pits: Vec::new(), tree, seen: HashSet::new() }.visit(root);
+    /// The bounds on the net that follow from the entries of a board and of its moves.
+    pub fn net_bounds_with_moves(self, node: &Node) -> NetBounds {
+        let mut margins = Margins::new(node);
+        add_store(&mut margins, &self);
+        margins.bounds(Subject::Position)
     }
 }

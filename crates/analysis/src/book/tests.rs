@@ -1,7 +1,8 @@
 use super::*;
-use crate::sources::stored::effort;
+use crate::sources::stored::{effort, nodes_of_effort};
 use crate::{Analyser, Host, Limits, SolverOptions};
-use kauri_prover::{HashTable, NoTables, NodeLimit, Search};
+use kauri_prover::{HashTable, NoTables, NodeLimit, Search, Tree};
+use std::collections::HashSet;
 
 /// A host with no tables, and a clock that stands still.
 #[derive(Debug)]
@@ -111,6 +112,26 @@ fn a_sample_of_the_solutions_leaves_and_of_the_sidelines_is_proved_again() {
 #[test]
 fn a_sample_of_the_margins_leaves_is_proved_again() {
     prove_again(6, |node| !node.can_tie());
+}
+
+#[test]
+fn a_tree_gets_a_proof_at_every_lead_from_those_beside_the_net() {
+    let after_f = Node::new(&Position::START.play_line("f").unwrap());
+    for lead in [-53, -49, -47, -45, -37, -11, -1, 0, 9] {
+        let node = after_f.with_lead(lead);
+        let mut tree = Tree::default();
+        Book::built_in().add_to_tree(&node, &mut tree);
+        let outcome = tree.proved(&node).map(|proved| proved.proof.outcome());
+        assert_eq!(outcome, Some(Outcome::win_if(lead + 46 > 0)), "lead {lead}");
+    }
+}
+
+#[test]
+fn an_effort_gives_back_its_nodes_to_a_64th() {
+    for nodes in (1..5_000).chain([400_000, 19_999_999, u64::MAX]) {
+        let least = nodes_of_effort(effort(nodes));
+        assert!((nodes - nodes / 64..=nodes).contains(&least), "{nodes}: {least}");
+    }
 }
 
 #[test]

@@ -100,6 +100,12 @@ pub fn effort(nodes: u64) -> u16 {
     64 * bits as u16 + next_six_bits as u16
 }
 
+/// The fewest nodes that have this [`effort`].
+pub fn nodes_of_effort(effort: u16) -> u64 {
+    let first_seven_bits = u128::from(64 + effort % 64);
+    (first_seven_bits << (effort / 64) >> 6) as u64
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Stored {
     source: Source,

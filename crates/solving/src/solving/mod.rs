@@ -114,7 +114,7 @@ impl Solving {
     }
 
     /// Takes in what the book proves of a root, and works out what follows from the tree.
-    fn settle(&mut self, root: &Root) {
+    fn add_book(&mut self, root: &Root) {
         self.book().add_to_tree(&root.node(), &mut self.tree);
         self.tree.settle(&root.node());
     }
@@ -136,7 +136,12 @@ impl Solving {
         let started = self.host.now();
         let made_up = margin::open_leads(NetBounds::widest(&node)).map(|lead| Root::at_lead(position, lead));
         let roots: Vec<Root> = [Root::real(position)].into_iter().chain(made_up.filter(|_| limits.margin)).collect();
-        roots.iter().for_each(|root| self.settle(root));
+        roots.iter().for_each(|root| self.tree.settle(&root.node()));
+        self.add_book(&Root::real(position));
+        if limits.margin {
+            let bounds = self.book().net_bounds_with_moves(&node);
+            margin::roots_of(position, bounds).iter().for_each(|root| self.add_book(root));
+        }
         self.check_lines(position)?;
         let is_on_trust = roots.iter().any(|root| self.ledger.supports(&self.tree, &root.node()));
         let source = if is_on_trust { Source::Work } else { Source::Search };
@@ -205,6 +210,7 @@ impl Solving {
                 margin::next_lead(&self.tree, &self.begun, &node, bounds, self.guess_net(&node, searched, budget)?)
             };
             let root = Root::at_lead(position, lead);
+            self.add_book(&root);
             let margin = Some(MarginStep { low: bounds.low, high: bounds.high, at_least: 1 - lead });
             nodes +=
                 self.run_jobs(&root, limits, started, &mut |so_far| progress(SolveProgress { margin, ..so_far }))?;

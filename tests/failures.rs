@@ -178,11 +178,11 @@ fn a_hang_up_stops_work_unless_it_began_ignored() {
 #[test]
 fn an_unreadable_game_is_passed_through_annotation() {
     let unreadable = "[Round \"2\"]\n1. f D\t2. f  F {my idea}\n3. b";
-    let record = format!("[Round \"1\"]\n{BLUNDER}\n\n{unreadable}\n\n[Round \"3\"]\n1. a B\n");
+    let record = format!("[Round \"1\"]\n{BLUNDER}\n\n{unreadable}\n\n[Round \"3\"]\n1. d A\n");
     let annotate = |text: &str| run(kauri().args(["check", "-", "--annotate", "--time", "0"]), text).exits(2).stdout;
     let once = annotate(&record);
     assert!(once.contains(&format!("# kauri: not checked: pit f holds no cowrie\n{unreadable}\n")), "{once}");
-    assert!(once.contains("B??") && once.ends_with("[Round \"3\"]\n1. a B\n"), "{once}");
+    assert!(once.contains("B??") && once.ends_with("[Round \"3\"]\n1. d A\n"), "{once}");
     assert_eq!(annotate(&once), once);
     let mended = once.replace("2. f  F", "2. e F");
     let checked = run(kauri().args(["check", "-", "--annotate", "--time", "0"]), mended).exits(0).stdout;

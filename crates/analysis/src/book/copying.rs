@@ -32,7 +32,7 @@ impl Copying<'_> {
         let pit = entry.pit.map(|pit| pit as u8);
         let finding = Finding::Proved { outcome: entry.outcome, pit, nodes: nodes_of_effort(entry.effort) };
         let event = Event { pits: self.pits.clone(), finding };
-        self.tree.apply(&self.root, &event).expect("the position was not proved");
+        self.tree.import(&self.root, &event).expect("the position was not proved");
     }
 
     /// Visits the winning move, or all if there is none.

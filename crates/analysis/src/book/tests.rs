@@ -123,6 +123,7 @@ fn a_tree_gets_a_proof_at_every_lead_from_those_beside_the_net() {
         Book::built_in().add_to_tree(&node, &mut tree);
         let outcome = tree.proved(&node).map(|proved| proved.proof.outcome());
         assert_eq!(outcome, Some(Outcome::win_if(lead + 46 > 0)), "lead {lead}");
+        assert_eq!(tree.nodes_for(&node), 0, "the book's nodes are not the tree's own work");
     }
 }
 

@@ -205,6 +205,14 @@ impl Tree {
         Ok(())
     }
 
+    /// Takes in a finding from elsewhere, such as a book. Its nodes do not count as work on `root`.
+    pub fn import(&mut self, root: &Node, event: &Event) -> Result<(), Contradiction> {
+        let own_nodes = self.nodes_for(root);
+        self.apply(root, event)?;
+        self.nodes.insert(*root, own_nodes);
+        Ok(())
+    }
+
     /// Puts the moves of a position into the tree, which proves it if they are proved.
     pub fn split(&mut self, node: &Node) {
         let item = self.item(node);

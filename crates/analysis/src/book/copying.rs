@@ -22,7 +22,7 @@ impl Copying<'_> {
         }
         match self.book.deciding_entry(node) {
             Some(entry) if entry.is_leaf => self.add_leaf(entry),
-            Some(entry) => self.visit_moves(node, entry.pit),
+            Some(entry) => self.visit_moves(node, Some(entry)),
             None if self.pits.is_empty() => self.visit_moves(node, None),
             None => {}
         }
@@ -35,8 +35,9 @@ impl Copying<'_> {
         self.tree.import(&self.root, &event).expect("the position was not proved");
     }
 
-    /// Visits the winning move, or all if there is none.
-    fn visit_moves(&mut self, node: &Node, winning_pit: Option<usize>) {
+    /// Visits the winning move of the node's entry, or all if there is none.
+    fn visit_moves(&mut self, node: &Node, entry: Option<Entry>) {
+        let winning_pit = entry.and_then(|entry| entry.pit);
         let mut has_proved_move = false;
         for edge in node.edges().filter(|edge| winning_pit.is_none_or(|pit| pit == usize::from(edge.pit))) {
             self.pits.push(edge.pit);
@@ -45,7 +46,7 @@ impl Copying<'_> {
             has_proved_move |= self.tree.proved(&edge.node).is_some();
         }
         // All that it rests on may have come by other ways, so its moves have to be looked at.
-        if has_proved_move || self.book.deciding_entry(node).is_some() {
+        if has_proved_move || entry.is_some() {
             self.tree.split(node);
         }
     }

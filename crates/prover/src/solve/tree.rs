@@ -162,8 +162,22 @@ impl Tree {
         })
     }
 
-    /// Takes in a finding, of this run or an earlier one.
+    /// Takes in a finding, of this run or an earlier one, and counts its nodes as work on `root`.
     pub fn apply(&mut self, root: &Node, event: &Event) -> Result<(), Contradiction> {
+        let node = event.pits.iter().fold(*root, |node, &pit| node.play(pit.into()).node);
+        let is_repeated = self.proved(&node).is_some_and(|proved| proved.leaf.is_some_and(|nodes| nodes > 0));
+        self.import(root, event)?;
+        if let Finding::Proved { nodes, .. } | Finding::Tried(nodes) = event.finding
+            && !is_repeated
+        {
+            let all = self.nodes.entry(*root).or_default();
+            *all = all.saturating_add(nodes);
+        }
+        Ok(())
+    }
+
+    /// Takes in a finding without counting its nodes, such as one from a book.
+    pub fn import(&mut self, root: &Node, event: &Event) -> Result<(), Contradiction> {
         let mut node = *root;
         let mut above = Vec::new();
         for &pit in &event.pits {
@@ -174,7 +188,6 @@ impl Tree {
             node = node.play(pit.into()).node;
         }
         let item = self.item(&node);
-        let is_repeated = item.proved.is_some_and(|proved| proved.leaf.is_some_and(|nodes| nodes > 0));
         match event.finding {
             Finding::Proved { outcome, pit, nodes } => {
                 let proof = Proof::by_table(&node, &Reported(outcome)).expect("the result is given");
@@ -195,21 +208,7 @@ impl Tree {
             Finding::Forecast(win, loss) if !item.split && item.tried == 0 => item.size = Size { win, loss },
             Finding::Forecast(..) => {}
         }
-        if let Finding::Proved { nodes, .. } | Finding::Tried(nodes) = event.finding
-            && !is_repeated
-        {
-            let all = self.nodes.entry(*root).or_default();
-            *all = all.saturating_add(nodes);
-        }
         above.iter().rev().for_each(|node| self.back_up(node));
-        Ok(())
-    }
-
-    /// Takes in a finding from elsewhere, such as a book. Its nodes do not count as work on `root`.
-    pub fn import(&mut self, root: &Node, event: &Event) -> Result<(), Contradiction> {
-        let own_nodes = self.nodes_for(root);
-        self.apply(root, event)?;
-        self.nodes.insert(*root, own_nodes);
         Ok(())
     }
 

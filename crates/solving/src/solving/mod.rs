@@ -136,6 +136,7 @@ impl Solving {
         let started = self.host.now();
         let made_up = margin::open_leads(NetBounds::widest(&node)).map(|lead| Root::at_lead(position, lead));
         let roots: Vec<Root> = [Root::real(position)].into_iter().chain(made_up.filter(|_| limits.margin)).collect();
+        // The book adds only what the work files leave open.
         roots.iter().for_each(|root| self.tree.settle(&root.node()));
         self.add_book(&Root::real(position));
         if limits.margin {

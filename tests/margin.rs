@@ -241,6 +241,17 @@ fn the_book_gives_the_margin_of_the_game_with_no_search() {
 }
 
 #[test]
+fn the_book_gives_the_exact_net_and_cost_of_every_first_move() {
+    let found = answer(&["query", "start", "--margin", "--no-tables", "--time", "0"]);
+    let column =
+        |field: &str| Value::from_iter(found["moves"].as_array().unwrap().iter().map(|row| row[field].clone()));
+    assert_eq!(column("move"), json!(["d", "a", "b", "c", "e", "f"]));
+    assert_eq!(column("net"), json!([-2, -8, -16, -16, -34, -46]));
+    assert_eq!(column("cost_low"), json!([0, 6, 14, 14, 32, 44]));
+    assert_eq!(column("cost_high"), column("cost_low"));
+}
+
+#[test]
 fn stored_work_and_certificates_of_margins_open_whole() {
     let dir = tempfile::tempdir().unwrap();
     let stored = common::files(&data("margin-work-v1"));

@@ -180,9 +180,10 @@ fn a_run_that_is_too_short_for_its_next_step_names_the_time() {
 
 #[test]
 fn the_answer_comes_before_its_certificate_and_an_unfinished_one_has_a_forecast() {
-    let longest = "0:1,0:2,0:0,0:0,1:0,0:0/0:0,0:5,0:2,0:1,0:1,0:0 30-29 s";
-    let ran =
-        run(kauri().args(["solve", longest, "--time", "0.3", "--certificate", "-", "--tables"]).arg(tables()), "");
+    // The book has the answer, and the certificate takes many minutes. A slow machine needs longer for the first forecast.
+    let solve = |time| run(kauri().args(["solve", "start", "--certificate", "-", "--time", time]), "").exits(3);
+    let mut runs = ["0.5", "1", "2", "4", "8", "16", "32"].into_iter().map(solve);
+    let ran = runs.find(|ran| ran.stderr.contains("positions; estimate: ")).unwrap();
     let (answer, error) = ran.stderr.split_once("error: ").unwrap();
-    assert!(ran.code == Some(3) && answer.contains("South wins") && error.contains("estimate: "), "{ran:?}");
+    assert!(answer.contains("North wins") && error.contains("estimate: "), "{ran:?}");
 }

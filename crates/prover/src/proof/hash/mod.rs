@@ -18,9 +18,9 @@ use kauri_rules::Board;
 
 /// More than the largest offset, 13³ - 1.
 const FEWEST_BUCKETS: usize = 4096;
-/// The buckets in use before all are: 2, 32 and 512 MiB. Touching memory for the first time is slow, and most
+/// The buckets in use before all are: 2, 32, 128 and 512 MiB. Touching memory for the first time is slow, and most
 /// searches are short.
-const STAGES: [usize; 3] = [1 << 15, 1 << 19, 1 << 23];
+const STAGES: [usize; 4] = [1 << 15, 1 << 19, 1 << 21, 1 << 23];
 const BUCKETS_A_PAGE: usize = 64;
 const NIBBLES: u64 = 0x0f0f_0f0f_0f0f;
 

@@ -51,6 +51,20 @@ fn certificates_are_valid_and_the_same_on_any_threads_however_small_the_claims()
 }
 
 #[test]
+fn a_certificate_of_one_part_has_a_forecast_before_that_part_is_written() {
+    let position = Position::START.play_line("f B").unwrap();
+    let mut tree = Tree::default();
+    let finding = Finding::Proved { outcome: Outcome::Loss, pit: None, nodes: 1 };
+    tree.apply(&Node::new(&position), &Event { pits: Vec::new(), finding }).unwrap();
+    let mut reports = Vec::new();
+    let mut report = |so_far| reports.push(so_far);
+    tree.write_certificate(&position, &[Handicap::NONE], &resources(1), Vec::new(), &mut report).unwrap();
+    let first = reports.iter().find(|so_far| so_far.positions > 0).unwrap();
+    assert_eq!(first.share, 0.0);
+    assert!(first.estimated_positions > first.positions as f64, "{first:?}");
+}
+
+#[test]
 fn a_false_result_in_the_tree_gives_no_certificate() {
     let position = Position::START.play_line("f B").unwrap();
     let mut tree = Tree::default();

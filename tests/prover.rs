@@ -95,6 +95,22 @@ fn proofs_hold_with_many_threads_in_a_tiny_hash_table() {
 }
 
 #[test]
+fn a_line_that_a_later_search_finishes_is_no_longer_than_within() {
+    let positions = [
+        "0:0,1:2,0:1,0:0,0:0,1:0/0:0,0:1,1:0,0:0,0:0,0:0 29-28 s",
+        "0:1,1:0,0:1,0:0,1:0,0:0/0:0,0:1,0:0,1:0,0:0,0:1 30-27 s",
+        "0:1,0:1,0:0,0:0,0:0,1:0/0:1,0:0,0:0,0:1,1:0,1:0 27-30 s",
+    ];
+    let limits = nodes(BUDGET, false).with_margin(true);
+    for text in positions {
+        let (position, _) = Position::read(text, true).unwrap();
+        let analysis = solver(Tables::none(), 1, 0).analyse(&position, &limits).unwrap();
+        check_shape(&analysis);
+        assert!(analysis.line.len() as u32 <= analysis.moves[0].within.unwrap(), "{analysis:?}");
+    }
+}
+
+#[test]
 fn proofs_through_small_tables_match_the_hidden_larger_ones() {
     for (seen, threads, hash_bytes) in [(0, 1, 1 << 20), (1, 16, 0), (2, 1, 0), (3, 16, 0)] {
         let dir = in_sight(seen);

@@ -1,6 +1,7 @@
 //! Building an [`Analysis`] from the evidence. No other code makes one.
 
 use crate::analysis::{Analysis, Centiseeds, Estimate, Horizon, MoveAnalysis, SearchStats, Source};
+use crate::evidence::{Known, Length};
 use crate::facts::{Facts, MoveFacts};
 use crate::line::Line;
 use crate::rank;
@@ -17,10 +18,21 @@ pub struct Parts<'a> {
     pub complete: bool,
 }
 
-fn move_analysis(facts: &Facts, m: &MoveFacts) -> MoveAnalysis {
+/// A length that holds for `line` too. Part of a line may come from a later search, whose proof can be longer.
+fn covering_line(length: Length, known: &Known, line: Option<&Line>) -> Length {
+    let is_searched_to_end = length.to == Horizon::End && known.forced().is_none();
+    match line {
+        Some(line) if is_searched_to_end => Length { plies: length.plies.max(line.moves().len() as u32), ..length },
+        _ => length,
+    }
+}
+
+fn move_analysis(facts: &Facts, m: &MoveFacts, line: Option<&Line>) -> MoveAnalysis {
     let probe = m.known.table();
     let enters_tables = probe.is_some() && facts.known.table().is_none();
     let length = if enters_tables { Some(m.known.length_of_move()) } else { m.known.length() };
+    let own_line = line.filter(|line| line.moves().first() == Some(&m.played));
+    let length = length.map(|length| covering_line(length, &m.known, own_line));
     let pit = m.played.pit() as u8;
     MoveAnalysis {
         played: m.played,
@@ -67,6 +79,7 @@ pub fn build(parts: Parts) -> Analysis {
     let conclusion = facts.conclusion();
     let probe = facts.known.table();
     let length = conclusion.and_then(|conclusion| conclusion.length);
+    let length = length.map(|length| covering_line(length, &facts.known, parts.line));
     let forced_win = facts.known.forced().filter(|end| end.outcome() == Outcome::Win);
     let ends_in_tables = length.is_some_and(|length| length.to == Horizon::Table);
     let net = facts.margins.as_ref().map(|margins| margins.net(Subject::Position));
@@ -76,7 +89,7 @@ pub fn build(parts: Parts) -> Analysis {
         outcome: conclusion.map(|conclusion| conclusion.outcome),
         value: probe.map(|probe| probe.value),
         distance: probe.and_then(|probe| probe.distance),
-        moves: moves.iter().map(|m| move_analysis(facts, m)).collect(),
+        moves: moves.iter().map(|m| move_analysis(facts, m, parts.line)).collect(),
         line: parts.line.map_or(Vec::new(), |line| line.moves().to_vec()),
         line_cut_short: parts.line.is_some_and(Line::is_cut_short),
         within: length.map(|length| length.plies),
